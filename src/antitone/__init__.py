@@ -1,0 +1,1 @@
+"""Sentiment classifiers that are right for the right words."""
