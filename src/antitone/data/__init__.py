@@ -1,0 +1,1 @@
+"""Tables, labels and splits: users' files in, result tables out."""

@@ -1,0 +1,87 @@
+"""Reads CSV and TSV."""
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from antitone.data import formulas
+from antitone.data.columns import is_named, name_match
+from antitone.data.decoding import TextFile, suffix
+from antitone.data.headers import headed_table, named_header
+from antitone.data.limits import MAX_LINE_CHARACTERS, MAX_TITLE_ROWS
+from antitone.data.table import Record, Request, Table
+from antitone.errors import InputError
+
+_SEPARATORS = "\t,;|"
+_ONE_COLUMN = "\x1f"  # a separator that no text holds
+_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+
+
+def header_separator(file: TextFile, request: Request, *, sure: bool = False) -> str | None:
+    """The separator that parts a line into column names that we know.
+
+    If `sure`, a sentence such as `Nice, honest review` is not enough: a name must be a usual one.
+    """
+    lines = [line for line in file.start().splitlines() if line.strip()][: MAX_TITLE_ROWS + 1]
+    found = {}
+    for separator in _SEPARATORS:
+        rows = [line.replace('"', "").split(separator) for line in lines]
+        index = named_header(rows, request)
+        if index is None or len(rows[index]) == 1:
+            continue
+        names = rows[index]
+        usual = any(name_match(name, "text") > 1 or is_named(name, request.text_column) for name in names)
+        if not sure or (usual and all(len(name.split()) <= 3 for name in names)):
+            found[separator] = (not usual, index, -len(names))
+    return min(found, key=found.__getitem__, default=None)
+
+
+def read_delimited(file: TextFile, request: Request, separator: str | None = None) -> Table:
+    separator = separator or header_separator(file, request) or _sniff(file, request)
+    return headed_table(file.path, _records(file, separator), request)
+
+
+def _sniff(file: TextFile, request: Request) -> str:
+    import clevercsv
+
+    start = file.start()
+    if suffix(file.path) in (".tsv", ".tab") and "\t" in start:
+        return "\t"
+    first = start.lstrip().splitlines()[:1]
+    if named_header([first], request) == 0 and not set(first[0]) & set(_SEPARATORS) and " " not in first[0]:
+        return _ONE_COLUMN
+    dialect = clevercsv.Sniffer().sniff(start, delimiters=list(_SEPARATORS))
+    return dialect.delimiter if dialect and dialect.delimiter in tuple(_SEPARATORS) else _ONE_COLUMN
+
+
+def _records(file: TextFile, separator: str) -> Iterator[Record]:
+    if separator == "\t" and _has_a_row_per_line(file):
+        # Many TSV files quote nothing, so a quote that opens a text must not swallow the next rows.
+        rows: Iterator[list[str]] = (list(map(_unquote, line.rstrip("\r\n").split("\t"))) for line in file)
+    else:
+        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
+        first = next((line for line in file.start().splitlines() if separator in line), "")
+        spaced = first.count(separator) == first.count(separator + " ") > 0
+        rows = csv.reader(file, delimiter=separator, strict=True, skipinitialspace=spaced)
+    number = 0
+    try:
+        for number, cells in enumerate(rows, 1):
+            yield number, [formulas.unescape(cell) for cell in cells]
+    except csv.Error as error:
+        raise InputError(
+            f"{file.path}, row {number + 1}: a quote is out of place or never closed ({error}). "
+            'Put the whole cell in double quotes, and write each quote inside it as "".'
+        ) from None
+
+
+def _has_a_row_per_line(file: TextFile) -> bool:
+    tabs = dropwhile(lambda count: count == 0, (line.count("\t") for line in file if line.strip()))
+    first = next(tabs, 0)
+    opens_early = any(line.startswith('"') for line in file.start().partition("\t")[0].splitlines()[:-1])
+    return not opens_early and all(count == first for count in tabs)
+
+
+def _unquote(cell: str) -> str:
+    match = _QUOTED.fullmatch(cell)
+    return match[1].replace('""', '"') if match else cell

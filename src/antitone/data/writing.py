@@ -1,0 +1,155 @@
+"""Writes the user's rows, with columns added, as a table that appears whole or not at all."""
+
+import csv
+import gzip
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
+from typing import IO, Any
+
+from antitone.data import formulas
+from antitone.data.decoding import is_gzip, suffix
+from antitone.data.table import ABSENT, Cells, Rows, as_text, cell_type, column_type
+from antitone.data.workbooks import workbook_writer
+from antitone.errors import InputError
+
+Added = Mapping[str, Sequence[str | float | bool | None]]
+_Write = Callable[[Sequence[Cells]], None]
+_Format = Callable[[Path, Sequence[str], Sequence[Any]], AbstractContextManager[_Write]]
+
+
+@contextmanager
+def table_writer(path: Path, *, inputs: Sequence[Path]) -> Iterator[Callable[[Rows, Added], None]]:
+    """Gives `write(rows, added_columns)`. Every call must bring the same columns.
+
+    An added name that the rows already use gets a number: `label` becomes `label_2`.
+    """
+    open_format = _format(path)
+    with _writing(path):
+        target = _destination(path, inputs)
+        staging = tempfile.TemporaryDirectory(prefix=".antitone-", dir=target.parent)
+    with staging, ExitStack() as stack:
+        draft = Path(staging.name, path.name)
+        write_cells: _Write | None = None
+        layout: list[str] = []
+
+        def write(rows: Rows, added: Added) -> None:
+            nonlocal write_cells, layout
+            with _writing(path):
+                if write_cells is None:
+                    layout = [*rows.columns, *added]
+                    types = [*(rows.types or [str] * len(rows.columns))]
+                    types += [column_type(set(map(cell_type, values))) for values in added.values()]
+                    names = _distinct(layout)
+                    if suffix(path) in (".csv", ".tsv", ".xlsx"):  # these can repeat the user's own names
+                        names[: len(rows.columns)] = rows.columns
+                    write_cells = stack.enter_context(open_format(draft, names, types))
+                if layout != [*rows.columns, *added]:
+                    raise InputError(f"{path} cannot hold files with different columns. Write one at a time.")
+                write_cells(
+                    [[*cells, *more] for cells, *more in zip(rows.cells, *added.values(), strict=True)]
+                )
+
+        yield write
+        if write_cells is None:
+            write(Rows.of([]), {})
+        with _writing(path):
+            stack.close()
+            with draft.open("r+b") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)  # a private file stays private
+            draft.replace(target)
+
+
+def _format(path: Path) -> _Format:
+    kind = suffix(path)
+    if kind in (".csv", ".tsv"):
+        return partial(_delimited_writer, separator="," if kind == ".csv" else "\t")
+    if kind in (".jsonl", ".ndjson"):
+        return _json_lines_writer
+    if kind == ".xlsx" and not is_gzip(path):
+        return workbook_writer
+    if kind == ".parquet" and not is_gzip(path):
+        from antitone.data.parquet import parquet_writer
+
+        return parquet_writer
+    raise InputError(
+        f"Cannot tell which format to write from the name {path}. "
+        "End it in .csv, .tsv or .jsonl (each may add .gz), .xlsx or .parquet."
+    )
+
+
+def _destination(path: Path, inputs: Sequence[Path]) -> Path:
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
+    if target.exists():
+        if not target.is_file() or not os.access(target, os.W_OK):
+            raise InputError(f"Cannot write {path}: it is a folder or is read-only. Choose another name.")
+        for source in filter(Path.exists, inputs):
+            if target.samefile(source) or source.resolve() in target.parents:
+                raise InputError(f"Writing {path} would overwrite the input {source}. Choose another name.")
+    return target
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, UnicodeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise InputError(f"Cannot write {path}: {cause}. Nothing was changed; choose another file.") from None
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each one that is a repeat."""
+    taken = {name.strip().casefold() for name in names}
+    seen: dict[str, int] = {}
+    distinct = []
+    for name in names:
+        key = name.strip().casefold()
+        if key in seen:
+            while f"{key}_{seen[key]}" in taken:
+                seen[key] += 1
+            taken.add(f"{key}_{seen[key]}")
+            distinct.append(f"{name}_{seen[key]}")
+        else:
+            seen[key] = 2
+            distinct.append(name)
+    return distinct
+
+
+def _open_text(path: Path) -> IO[str]:
+    # Half an emoji, which JSON input can hold, is written as the escape that it came as.
+    opener: Callable[..., IO[str]] = gzip.open if is_gzip(path) else open
+    return opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
+
+
+@contextmanager
+def _delimited_writer(
+    path: Path, columns: Sequence[str], types: Sequence[Any], *, separator: str
+) -> Iterator[_Write]:
+    def write(rows: Sequence[Cells]) -> None:
+        writer.writerows([formulas.escape(as_text(cell)) for cell in cells] for cells in rows)
+
+    with _open_text(path) as file:
+        writer = csv.writer(file, delimiter=separator)
+        write([columns])
+        yield write
+
+
+@contextmanager
+def _json_lines_writer(path: Path, columns: Sequence[str], types: Sequence[Any]) -> Iterator[_Write]:
+    def write(rows: Sequence[Cells]) -> None:
+        for cells in rows:
+            row = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not ABSENT}
+            file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
+
+    with _open_text(path) as file:
+        yield write
