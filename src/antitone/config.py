@@ -1,0 +1,173 @@
+"""Every training setting, with its meaning, its range and its default for each kind of encoder."""
+
+import difflib
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from typing import Any, get_args
+
+from antitone.errors import InputError
+
+DEFAULT_ENCODER = "intfloat/e5-small-v2"
+DEFAULT_METHOD = "rcda"
+METHODS = ("plain", "rcda")
+PRESETS = ("default", "paper")
+PRECISIONS = ("auto", "float32", "bfloat16")
+SCRATCH_ENCODERS = ("lstm", "transformer")
+
+
+def _setting(default: Any, low: float = 0, high: float = math.inf, choices: tuple[str, ...] = ()) -> Any:
+    return field(default=default, metadata={"low": low, "high": high, "choices": choices})
+
+
+@dataclass(frozen=True)
+class Config:
+    """The defaults written here are the LSTM's. `resolve` gives those of any encoder and preset."""
+
+    method: str = _setting(DEFAULT_METHOD, choices=METHODS)
+    encoder: str = _setting(DEFAULT_ENCODER)
+    preset: str = _setting("default", choices=PRESETS)
+    seed: int = _setting(0, high=2**32 - 1)
+    device: str = _setting("auto")
+    precision: str = _setting("auto", choices=PRECISIONS)  # of training; auto goes by the hardware
+    dev_share: float = _setting(0.1, 0.001, 0.5)  # held out when no dev set is given
+
+    # Training a classifier
+    epochs: int = _setting(20, 1)  # at most
+    min_batches: int = _setting(30)  # an epoch repeats a small data set until it has this many batches
+    patience: int = _setting(3)  # stop after this many epochs with no gain on dev; 0 never stops
+    batch_size: int = _setting(64, 1)
+    learning_rate: float | None = _setting(2e-3, 1e-9, 1)  # None goes by the encoder's width
+    schedule: str = _setting("constant", choices=("constant", "linear"))  # linear: warm up, then decay
+    weight_decay: float = _setting(0.0)
+    averaging: float = _setting(1.0)  # validate and keep the mean weights of about this many epochs
+    class_balance: float = _setting(0.5, 0, 1)  # a class weighs its frequency to minus this power
+    dropout: float = _setting(0.3, 0, 0.9)  # on the text's representation, and inside a Transformer
+
+    # Encoders trained from scratch
+    vocabulary_size: int = _setting(50_000, 1)
+    embedding_size: int = _setting(128, 1, 4096)  # LSTM only
+    hidden_size: int = _setting(64, 1, 4096)
+    layers: int = _setting(2, 1, 48)  # Transformer only
+    bidirectional: bool = _setting(False)  # LSTM only
+    pooling: str = _setting("max", choices=("max", "last"))  # LSTM only
+    embedding_dropout: float = _setting(0.5, 0, 0.9)  # LSTM only
+    word_dropout: float = _setting(0.1, 0, 0.9)  # share of words read as unknown in training
+
+    # RCDA
+    lexicon: str | None = _setting(None)  # a table to use in place of WordNet's
+    candidates: int = _setting(3, 1, 100)  # K
+    keep_word: bool = _setting(False)  # whether a word with candidates may also stay as it is
+    samples: int = _setting(32, 2, 1024)  # M
+    generator: str = _setting("policy", choices=("policy", "random"))  # random: the paper's ablation
+    sides: str = _setting("both", choices=("both", "antonymous"))  # antonymous: the paper's ablation
+    generator_size: int = _setting(64, 1, 4096)
+    generator_batch_size: int = _setting(64, 1)
+    generator_learning_rate: float = _setting(1e-3, 1e-9, 1)
+    warmup_epochs: int = _setting(1)
+    reinforcement_epochs: int | None = _setting(None, 1)  # None: the same as epochs
+    reward_share: float = _setting(1.0, 0, 1)  # share of an epoch's batches that update the generator
+    warm_start: bool = _setting(False)  # whether the antonymous side starts from the original side
+    tau: float | None = _setting(None, 0, 1)  # None tunes it on dev
+
+    @classmethod
+    def resolve(cls, given: Mapping[str, Any]) -> "Config":
+        """Check the user's settings, and fill in the rest for their encoder and preset."""
+        values = {name: _checked(name, value) for name, value in given.items()}
+        encoder = values.get("encoder", DEFAULT_ENCODER)
+        family = encoder if encoder in SCRATCH_ENCODERS else "pretrained"
+        defaults = dict(_DEFAULTS[family])
+        if values.get("preset") == "paper":
+            defaults |= _PAPER | _PAPER_BY_FAMILY[family]
+        if "epochs" in values:
+            defaults["reinforcement_epochs"] = None
+        return cls(**defaults | values)
+
+    @property
+    def pretrained(self) -> bool:
+        return self.encoder not in SCRATCH_ENCODERS
+
+
+_DEFAULTS: dict[str, dict[str, Any]] = {
+    "lstm": {},
+    "transformer": {"hidden_size": 128, "learning_rate": 5e-4, "word_dropout": 0.2, "samples": 8, "reward_share": 0.5},
+    "pretrained": {
+        "epochs": 2,
+        "batch_size": 32,
+        "learning_rate": None,
+        "schedule": "linear",
+        "weight_decay": 0.01,
+        "averaging": 0.0,
+        "dropout": 0.1,
+        "word_dropout": 0.0,
+        # Scoring one sample costs a third of training on it, so 32 of every text would take hours.
+        "samples": 4,
+        "reward_share": 0.2,
+        "reinforcement_epochs": 2,
+        "warm_start": True,
+    },
+}
+
+# Section 4.1 of the RCDA paper.
+_PAPER: dict[str, Any] = {
+    "epochs": 100,
+    "min_batches": 0,
+    "patience": 0,
+    "schedule": "constant",
+    "weight_decay": 0.0,
+    "averaging": 0.0,
+    "class_balance": 0.0,
+    "dropout": 0.1,
+    "word_dropout": 0.0,
+    "keep_word": False,
+    "samples": 32,
+    "generator_size": 300,
+    "generator_batch_size": 8,
+    "generator_learning_rate": 1e-3,
+    "warmup_epochs": 40,
+    "reinforcement_epochs": 60,
+    "reward_share": 1.0,
+    "warm_start": False,
+}
+_PAPER_BY_FAMILY: dict[str, dict[str, Any]] = {
+    "lstm": {
+        "batch_size": 64,
+        "learning_rate": 1e-3,
+        "embedding_size": 300,
+        "hidden_size": 300,
+        "bidirectional": False,
+        "pooling": "last",
+        "embedding_dropout": 0.4,
+    },
+    "transformer": {},
+    "pretrained": {"batch_size": 8, "learning_rate": 2e-5},
+}
+_ACCEPTED: dict[type, tuple[type, str]] = {
+    bool: (bool, "true or false"),
+    int: (Integral, "a whole number"),
+    float: (Real, "a number"),
+    str: (str, "text"),
+}
+
+
+def _checked(name: str, value: Any) -> Any:
+    known = {setting.name: setting for setting in fields(Config)}
+    if name not in known:
+        close = difflib.get_close_matches(str(name), known, n=1)
+        remedy = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(known)}."
+        raise InputError(f"There is no setting {name!r}. {remedy}")
+    kinds: tuple[Any, ...] = get_args(known[name].type) or (known[name].type,)
+    low, high, choices = known[name].metadata.values()
+    if value is None and type(None) in kinds:
+        return None
+    accepted, expected = _ACCEPTED[kinds[0]]
+    valid = isinstance(value, accepted) and isinstance(value, bool) == (accepted is bool)
+    if choices:
+        valid, expected = value in choices, f"one of {', '.join(choices)}"
+    elif kinds[0] in (int, float):
+        valid = valid and low <= value <= high and value < math.inf
+        expected += f" of at least {low}" if high == math.inf else f" from {low} to {high}"
+    if not valid:
+        raise InputError(f"The setting {name} must be {expected}, not {value!r}.")
+    return kinds[0](value)

@@ -1,0 +1,1 @@
+"""Predictors, rewriting and the saved model folder. Nothing here imports training."""

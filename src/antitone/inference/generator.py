@@ -1,0 +1,91 @@
+"""RCDA's antonymous sentence generator (section 3.1)."""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from antitone.nn.batches import TOKEN_BUDGET, by_length, pad
+from antitone.nn.policy import Policy
+from antitone.nn.tokenizers import WordTokenizer
+from antitone.text.candidates import Candidates
+from antitone.text.choices import NO_OPTION, Choices
+
+
+@dataclass
+class Slots:
+    """The words of a batch of texts that have options."""
+
+    words: np.ndarray  # [texts, longest] forms
+    owner: np.ndarray  # [slots] the text that each is in
+    place: np.ndarray  # [slots] and where
+    options: np.ndarray  # [slots, K] forms
+
+    @classmethod
+    def of(cls, choices: Choices, rows: np.ndarray) -> "Slots":
+        words = pad([choices.words[row] for row in rows], torch.device("cpu"))[0].numpy()
+        owner, place = np.nonzero(choices.options[words, 0] != NO_OPTION)
+        return cls(words, owner, place, choices.options[words[owner, place]])
+
+    def fill(self, picks: np.ndarray) -> np.ndarray:
+        """The rewrites [texts, M, longest] that `picks` [slots, M] make."""
+        rewrites = np.repeat(self.words[:, None], picks.shape[1], axis=1)
+        rewrites[self.owner, :, self.place] = np.take_along_axis(self.options, picks, axis=1)
+        return rewrites
+
+
+class Generator(nn.Module):
+    """With no `size` there is no policy, and candidates are equally likely: the paper's "Random" ablation."""
+
+    def __init__(
+        self, candidates: Candidates, words: list[str], limit: int, keep_word: bool, size: int | None
+    ) -> None:
+        super().__init__()
+        self.candidates, self.limit, self.keep_word, self.size = candidates, limit, keep_word, size
+        self.tokenizer = WordTokenizer(words)
+        self.policy = Policy(len(self.tokenizer), size) if size else None
+
+    def describe(self) -> dict[str, Any]:
+        return {"words": self.tokenizer.words, "limit": self.limit, "keep_word": self.keep_word, "size": self.size}
+
+    def choices(self, texts: Sequence[str]) -> Choices:
+        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit, self.keep_word))
+
+    def inputs(self, slots: Slots, ids: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
+        """The policy's states, options and valid options. `ids` is `tokenizer.form_ids(choices.forms)`."""
+        assert self.policy is not None
+        device = self.policy.embedding.weight.device
+        words, owner, place, options, valid = (
+            torch.from_numpy(array).to(device)
+            for array in (ids[slots.words], slots.owner, slots.place, ids[slots.options], slots.options != NO_OPTION)
+        )
+        return self.policy.states(words)[owner, place], options, valid
+
+    def log_probs(self, slots: Slots, ids: np.ndarray) -> Tensor:
+        """The log of Eq. 2, [slots, K]."""
+        if self.policy is None:
+            return torch.from_numpy(slots.options != NO_OPTION).float().log().log_softmax(1)
+        return self.policy.log_probs(*self.inputs(slots, ids))
+
+    @torch.no_grad()
+    def rewrite(self, choices: Choices) -> list[np.ndarray]:
+        """The forms of each text's likeliest rewrite."""
+        ids = self.tokenizer.form_ids(choices.forms)
+        rewrites = list(choices.words)
+        for rows in by_length(choices.lengths, 4 * TOKEN_BUDGET):
+            slots = Slots.of(choices, rows)
+            scores = self.log_probs(slots, ids).cpu().numpy()
+            if self.policy is None:  # a random draw, but one that depends on its own text alone
+                for index, row in enumerate(rows):
+                    mine = slots.owner == index
+                    seed = zlib.crc32(" ".join(choices.forms[form] for form in choices.words[row]).encode())
+                    scores[mine] += np.random.default_rng(seed).random((self.limit + 1, mine.sum()))[
+                        : scores.shape[1]
+                    ].T
+            for row, forms in zip(rows, slots.fill(scores.argmax(1)[:, None])[:, 0], strict=True):
+                rewrites[row] = forms[: choices.lengths[row]]
+        return rewrites

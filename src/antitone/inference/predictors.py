@@ -1,0 +1,105 @@
+"""The ways to predict: one classifier, or RCDA's two sides."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import log_softmax
+from torch import nn
+
+from antitone.inference.generator import Generator
+from antitone.inference.rewrite_reader import RewriteReader
+from antitone.nn.classifier import Classifier
+from antitone.text.candidates import Candidates
+
+
+@dataclass(frozen=True)
+class Calibration:
+    scale: float = 1.0  # one over the temperature
+    bias: Sequence[float] = (0.0,)
+
+    def log_probs(self, logits: np.ndarray) -> np.ndarray:
+        return log_softmax(self.scale * logits.astype(np.float64) + self.bias, axis=1)
+
+
+@dataclass
+class Decisions:
+    log_probs: np.ndarray  # [texts, classes], most negative class first
+    # From a dual predictor: for each text that the antonymous side decided, the rewrite that it read.
+    rewrites: dict[int, str] | None = None
+
+
+class SinglePredictor(nn.Module):
+    kind: ClassVar[str] = "single"
+
+    def __init__(self, classifier: Classifier, calibration: Calibration) -> None:
+        super().__init__()
+        self.classifier, self.calibration = classifier, calibration
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        return Decisions(self.log_probs(self.classifier.tokenizer.encode(texts)))
+
+    def log_probs(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
+        return self.calibration.log_probs(self.classifier.score(tokens).numpy())
+
+    def describe(self) -> dict[str, Any]:
+        return {"classifier": self.classifier.describe(), "calibration": asdict(self.calibration)}
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "SinglePredictor":
+        return cls(Classifier.restore(description["classifier"]), Calibration(**description["calibration"]))
+
+
+def defers(original: np.ndarray, other: np.ndarray, tau: float) -> np.ndarray:
+    """Eq. 9: where the original side gives way, from both sides' log-probabilities on the same scale."""
+    return np.exp(original.max(1)) <= np.minimum(tau, np.exp(other.max(1)))
+
+
+class DualPredictor(nn.Module):
+    """A `tau` of None lets the antonymous side decide alone: the paper's "-ant" ablation."""
+
+    kind: ClassVar[str] = "dual"
+
+    def __init__(
+        self,
+        original: SinglePredictor,
+        antonymous: SinglePredictor,
+        generator: Generator,
+        tau: float | None,
+        calibration: Calibration,
+    ) -> None:
+        super().__init__()
+        self.original, self.antonymous, self.generator = original, antonymous, generator
+        self.tau, self.calibration = tau, calibration
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        log_probs = self.original.decide(texts).log_probs
+        # Above tau the original side decides whatever the other says, so those texts need no rewrite.
+        unsure = np.flatnonzero(np.exp(log_probs.max(1)) <= (1 if self.tau is None else self.tau))
+        choices = self.generator.choices([texts[row] for row in unsure])
+        rewrites = self.generator.rewrite(choices)
+        places = np.arange(len(unsure))
+        tokens = RewriteReader(self.antonymous.classifier, choices).tokens(places, rewrites)
+        mirrored = self.antonymous.log_probs(tokens)[:, ::-1]
+        taken = places if self.tau is None else places[defers(log_probs[unsure], mirrored, self.tau)]
+        log_probs[unsure[taken]] = mirrored[taken]
+        read = {int(unsure[place]): choices.render(place, rewrites[place]) for place in taken}
+        return Decisions(self.calibration.log_probs(log_probs), read)
+
+    def describe(self) -> dict[str, Any]:
+        parts = {name: getattr(self, name).describe() for name in ("original", "antonymous", "generator")}
+        return parts | {"tau": self.tau, "calibration": asdict(self.calibration)}
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "DualPredictor":
+        return cls(
+            SinglePredictor.restore(description["original"], candidates),
+            SinglePredictor.restore(description["antonymous"], candidates),
+            Generator(candidates, **description["generator"]),
+            description["tau"],
+            Calibration(**description["calibration"]),
+        )
+
+
+Predictor = SinglePredictor | DualPredictor

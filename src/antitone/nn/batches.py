@@ -1,0 +1,35 @@
+"""Group sequences of like length, so that little work goes on padding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+# A batch holds at most this many token places, which bounds memory whatever the texts' lengths.
+TOKEN_BUDGET = 4096
+# Below this many places a batch is too small for its padding to matter.
+_SMALL_BATCH = 1024
+
+
+def by_length(lengths: Sequence[int] | np.ndarray, budget: int = TOKEN_BUDGET) -> list[np.ndarray]:
+    """Split the indices into batches that fit `budget` once padded; a longer sequence goes alone."""
+    order = np.argsort(lengths, kind="stable")
+    cuts, start, used = [], 0, 0
+    for position, length in enumerate(np.asarray(lengths)[order].tolist()):
+        places = (position - start + 1) * length
+        wasteful = places > _SMALL_BATCH and used + length < 0.85 * places
+        if position > start and (places > budget or wasteful):
+            cuts.append(position)
+            start, used = position, 0
+        used += length
+    return np.split(order, cuts) if len(order) else []
+
+
+def pad(rows: Sequence[np.ndarray], device: torch.device, value: int = 0) -> tuple[Tensor, Tensor]:
+    """Ids [batch, longest] and the mask of the real ones."""
+    lengths = np.fromiter(map(len, rows), np.int64, len(rows))
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.full(mask.shape, value, np.int64)
+    ids[mask] = np.concatenate(rows)
+    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)

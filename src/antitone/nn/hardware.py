@@ -1,0 +1,33 @@
+"""Choose the device, and the precision that is quickest on it."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+
+from antitone.errors import InputError
+
+
+def choose_device(name: str) -> torch.device:
+    """`auto` is CUDA, else an Apple GPU, else the CPU."""
+    counts = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
+    present = [kind for kind, count in counts.items() if count]
+    kind, _, index = (present[0] if name == "auto" else name.lower()).partition(":")
+    if kind not in present or not (index or "0").isdecimal() or int(index or 0) >= counts[kind]:
+        raise InputError(f"There is no device {name!r} here. Choose from auto, {', '.join(present)}.")
+    return torch.device(kind, int(index)) if index else torch.device(kind)
+
+
+def has_fast_bfloat16(device: torch.device) -> bool:
+    """Without instructions for it, bfloat16 is several times slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    if device.type == "cpu":
+        features = torch.cpu.get_capabilities()
+        return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return False
+
+
+def computing_in(precision: str, device: torch.device) -> AbstractContextManager[object]:
+    if precision == "bfloat16" or (precision == "auto" and has_fast_bfloat16(device)):
+        return torch.autocast(device.type, torch.bfloat16)
+    return nullcontext()

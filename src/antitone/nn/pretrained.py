@@ -1,0 +1,125 @@
+"""Fetch a Hugging Face encoder. BERT and RoBERTa move into our Transformer; others run as they are."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from antitone.errors import InputError
+from antitone.nn.encoder import Encoder
+from antitone.nn.tokenizers import SubwordTokenizer
+from antitone.nn.transformer import TransformerEncoder
+
+_BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
+_LONGEST_WINDOW = 512  # attention is quadratic, and a long text is read in windows anyway
+_LAYER_NAMES = {
+    "attention_output": "attention.output.dense",
+    "attention_norm": "attention.output.LayerNorm",
+    "expand": "intermediate.dense",
+    "contract": "output.dense",
+    "output_norm": "output.LayerNorm",
+}
+
+
+class HuggingFaceEncoder(Encoder):
+    """Any architecture that Transformers itself implements, pooled by the mean of its tokens."""
+
+    kind = "huggingface"
+
+    def __init__(self, config: dict[str, Any], window: int, model: Any = None) -> None:
+        super().__init__()
+        if model is None:
+            from transformers import AutoConfig, AutoModel
+
+            described = AutoConfig.for_model(**config)
+            model = AutoModel.from_config(described, trust_remote_code=False, dtype=torch.float32)
+        self.arguments = {"config": config, "window": window}
+        self.model, self.width, self.window = model, model.config.hidden_size, window
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
+        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+
+
+def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:
+    from transformers import AutoModel, AutoTokenizer  # takes seconds, which prediction should not pay
+
+    try:
+        with _quiet():
+            model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+            source: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot load the encoder {name!r}. Give lstm, transformer, a model's folder, or a Hugging Face "
+            f"model's name (which needs the network once). The cause: {str(error).strip().splitlines()[0]}"
+        ) from error
+    config = model.config
+    # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
+    has_words = hasattr(source, "backend_tokenizer") and len(source) > len(source.all_special_ids)
+    if config.is_encoder_decoder or model.main_input_name != "input_ids" or not has_words:
+        raise InputError(f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa.")
+
+    tokenizer = SubwordTokenizer.adapt(source.backend_tokenizer, source.pad_token_id or 0)
+    # RoBERTa and its kin number positions from just past the padding id.
+    padding_position = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+    offset = 0 if padding_position is None else padding_position + 1
+    positions = getattr(config, "max_position_embeddings", -1) - offset
+    window = min(_LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW)
+    # Fine-tuning hardly moves the word vectors, which are a large share of the optimiser's work.
+    model.get_input_embeddings().requires_grad_(False)
+    if (
+        config.model_type in _BERT_SHAPED
+        and config.hidden_act == "gelu"
+        and not config.is_decoder
+        and getattr(config, "position_embedding_type", "absolute") == "absolute"
+    ):
+        return tokenizer, _convert(model, offset, window, dropout_rate)
+    described = {key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")}
+    return tokenizer, HuggingFaceEncoder(described, window, model)
+
+
+def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> TransformerEncoder:
+    config, source = model.config, model.state_dict()
+    weights = {
+        "embedding.weight": source["embeddings.word_embeddings.weight"],
+        # Every token is of type 0, so that vector folds into the positions.
+        "positions": source["embeddings.position_embeddings.weight"][offset : offset + window]
+        + source["embeddings.token_type_embeddings.weight"][0],
+    }
+    for part in ("weight", "bias"):
+        weights[f"embedding_norm.{part}"] = source[f"embeddings.LayerNorm.{part}"]
+        for index in range(config.num_hidden_layers):
+            ours, theirs = f"layers.{index}", f"encoder.layer.{index}"
+            weights[f"{ours}.query_key_value.{part}"] = torch.cat(
+                [source[f"{theirs}.attention.self.{role}.{part}"] for role in ("query", "key", "value")]
+            )
+            for our_name, their_name in _LAYER_NAMES.items():
+                weights[f"{ours}.{our_name}.{part}"] = source[f"{theirs}.{their_name}.{part}"]
+    encoder = TransformerEncoder(
+        words=len(weights["embedding.weight"]),
+        width=config.hidden_size,
+        layers=config.num_hidden_layers,
+        heads=config.num_attention_heads,
+        inner=config.intermediate_size,
+        window=window,
+        epsilon=config.layer_norm_eps,
+        dropout_rate=dropout_rate,
+    )
+    encoder.load_state_dict(weights)
+    encoder.embedding.requires_grad_(False)
+    return encoder
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hide the report of unused pretraining heads, which is expected here."""
+    from transformers.utils import logging
+
+    level = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)

@@ -1,0 +1,83 @@
+"""A BERT-shaped Transformer, trained from scratch or filled with pretrained weights.
+
+Beside the Transformers classes it saves work in three ways: one product gives queries, keys and values;
+attention has no dropout, which would rule out the fused kernel on a CPU; and the last layer computes only the
+first token, the one that the classifier reads. A saved model also opens without importing Transformers.
+"""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from antitone.nn.dropout import dropout
+from antitone.nn.encoder import Encoder
+
+
+class Layer(nn.Module):
+    def __init__(self, width: int, heads: int, inner: int, epsilon: float, dropout_rate: float) -> None:
+        super().__init__()
+        self.heads, self.dropout_rate = heads, dropout_rate
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.attention_output = nn.Linear(width, width)
+        self.attention_norm = nn.LayerNorm(width, epsilon)
+        self.expand = nn.Linear(width, inner)
+        self.contract = nn.Linear(inner, width)
+        self.output_norm = nn.LayerNorm(width, epsilon)
+
+    def forward(self, states: Tensor, mask: Tensor, first_only: bool) -> Tensor:
+        projected = self.query_key_value(states).unflatten(2, (3, self.heads, -1))
+        query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))  # [batch, head, token, size]
+        if first_only:
+            states, query = states[:, :1], query[:, :, :1]
+        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
+        change = self.attention_output(attended.transpose(1, 2).flatten(2))
+        states = self.attention_norm(states + dropout(change, self.dropout_rate, self.training))
+        change = self.contract(functional.gelu(self.expand(states)))
+        return self.output_norm(states + dropout(change, self.dropout_rate, self.training))
+
+
+class TransformerEncoder(Encoder):
+    kind = "transformer"
+
+    def __init__(
+        self,
+        words: int,
+        width: int,
+        layers: int,
+        heads: int,
+        inner: int,
+        window: int,
+        epsilon: float,
+        dropout_rate: float,
+    ) -> None:
+        super().__init__()
+        self.arguments = {
+            "words": words,
+            "width": width,
+            "layers": layers,
+            "heads": heads,
+            "inner": inner,
+            "window": window,
+            "epsilon": epsilon,
+            "dropout_rate": dropout_rate,
+        }
+        self.width, self.window, self.dropout_rate = width, window, dropout_rate
+        self.embedding = nn.Embedding.from_pretrained(torch.empty(words, width), freeze=False)
+        self.positions = nn.Parameter(torch.empty(window, width))
+        self.embedding_norm = nn.LayerNorm(width, epsilon)
+        self.layers = nn.ModuleList(Layer(width, heads, inner, epsilon, dropout_rate) for _ in range(layers))
+
+    def randomise(self) -> None:
+        """BERT's initialisation, for training from scratch."""
+        for name, parameter in self.named_parameters():
+            if parameter.dim() == 2:
+                nn.init.normal_(parameter, std=0.02)
+            elif name.endswith("bias"):
+                nn.init.zeros_(parameter)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        states = self.embedding_norm(self.embedding(ids) + self.positions[: ids.shape[1]])
+        states = dropout(states, self.dropout_rate, self.training)
+        for number, layer in enumerate(self.layers, 1):
+            states = layer(states, mask, first_only=number == len(self.layers))
+        return states[:, 0]

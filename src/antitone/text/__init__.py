@@ -1,0 +1,1 @@
+"""Words with offsets, the lexicon, inflection and candidate edits."""

@@ -1,0 +1,71 @@
+"""What each word may become (RCDA, section 3.1): an antonym, else a synonym, else itself."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+
+from antitone.text.inflection import Reading, inflect, inflected_readings
+from antitone.text.lexicon import PARTS_OF_SPEECH, Entry, Lexicon
+
+# Words of grammar and of degree. Negators are here too: "not good" reverses as "not bad".
+_KEPT = """
+    about above across after again against ago all almost along already also although always am among and
+    another any anyone anything are around as at away back be because been before behind being below between
+    beyond both but by ca can cannot could did do does doing done down during each either else enough even
+    ever every everyone everything far few for from get gets getting go goes going gone got had has have
+    having he her here hers him his how however if in inside into is it its just least less made make makes
+    making many may me might more most much must my near neither never no nobody none nor not nothing now of
+    off often on once one only onto or other others our out outside over own per quite rather really same
+    shall she should since so some someone something still such than that the their them then there these
+    they this those though through thus to too two under unless until up upon us very was we went were what
+    when where whether which while who whom whose why will with within without wo would yet you your
+"""
+FUNCTION_WORDS = frozenset(_KEPT.split())
+# A part of speech this many times rarer than a word's usual one is not taken to be meant.
+_RARE_READING = 4
+
+
+class Candidates:
+    """Replacements for any word, seen in training or not, ranked by their count in training."""
+
+    def __init__(self, lexicon: Lexicon, counts: Mapping[str, int]) -> None:
+        self.lexicon = lexicon
+        self.counts = counts
+
+    def replacements(self, key: str, limit: int, keep_word: bool = False) -> list[str]:
+        """The paper's top K: antonyms of an adjective, adverb or verb that has them, else synonyms."""
+        antonyms, synonyms = _related(self.lexicon, key)
+        ranked = sorted(antonyms or synonyms, key=lambda word: -self.counts.get(word, 0))[:limit]
+        return [*ranked, key] if ranked and keep_word else ranked
+
+    def antonyms(self, key: str) -> list[str]:
+        """Every antonym, the closest first."""
+        return list(_related(self.lexicon, key)[0])
+
+
+@lru_cache(maxsize=1 << 16)
+def _related(lexicon: Lexicon, key: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """The antonyms and synonyms of a word's likeliest reading, in the word's own inflection."""
+    if key in FUNCTION_WORDS or len(key) < 2 or not key.isalpha():
+        return (), ()
+    readings = [Reading(key, pos, None) for pos in PARTS_OF_SPEECH] + inflected_readings(key)
+    entries = {reading: entry for reading in readings if (entry := lexicon.entry(reading.lemma, reading.pos))}
+    if not entries:
+        return (), ()
+
+    def weight(pair: tuple[Reading, Entry]) -> float:
+        reading, entry = pair
+        if reading.pos == "NOUN" or not entry.antonyms:
+            return (entry.count_in_corpus + 1) / _RARE_READING
+        # In reviews "moving" and "boring" are adjectives, however common their verbs are.
+        return float("inf") if reading.pos == "ADJ" and key.endswith("ing") else entry.count_in_corpus + 1
+
+    def forms(lemmas: list[str], tag: str | None) -> tuple[str, ...]:
+        words = dict.fromkeys(inflect(lemma, tag) for lemma in lemmas)
+        return tuple(word for word in words if word and word.isalpha() and word not in (key, "an"))
+
+    for reading, entry in sorted(entries.items(), key=weight, reverse=True):
+        antonyms = forms(entry.antonyms, reading.tag) if reading.pos != "NOUN" else ()
+        synonyms = forms(entry.synonyms, reading.tag)
+        if antonyms or synonyms or reading.pos == "NOUN":
+            return antonyms, synonyms
+    return (), ()

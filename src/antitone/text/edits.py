@@ -1,0 +1,50 @@
+"""Replace words in a text, keeping case and articles right and every other character as it was."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from antitone.text.words import Word
+
+# Spellings that open with a vowel sound: "an honest", "an unimportant", but "a useful", "a unique".
+_VOWEL_SOUND = re.compile(
+    r"(?!eu|ewe|onc?e\b|u[bcfklrstv][aeiou]|uni(?![mn]|d[ei])|unanim)[aeiou]|h(?:onest|onou?r|our|eir)"
+)
+
+
+class Edit(NamedTuple):
+    """Put `new` in place of `text[start:end]`."""
+
+    start: int
+    end: int
+    new: str
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    pieces, position = [], 0
+    for edit in sorted(edits):
+        pieces += [text[position : edit.start], edit.new]
+        position = edit.end
+    return "".join([*pieces, text[position:]])
+
+
+def match_case(new: str, old: str) -> str:
+    if len(old) > 1 and old.isupper():
+        return new.upper()
+    return new[:1].upper() + new[1:] if old[:1].isupper() else new
+
+
+def replace_words(text: str, words: Sequence[Word], replacements: Mapping[int, str]) -> list[Edit]:
+    """The edits, in order, that put `replacements[i]` in place of `words[i]`."""
+    edits = []
+    for index, new in sorted(replacements.items()):
+        word = words[index]
+        old = text[word.start : word.end]
+        if index and words[index - 1].key == "a" and text[words[index - 1].end : word.start].isspace():
+            start, end, _ = words[index - 1]
+            article = "an" if _VOWEL_SOUND.match(new) else "a"
+            if article != text[start:end].lower():
+                shouted = text[start] == "A" and old.isupper()
+                edits.append(Edit(start, end, match_case(article, old if shouted else text[start:end])))
+        edits.append(Edit(word.start, word.end, match_case(new, old)))
+    return edits

@@ -1,0 +1,1 @@
+"""The one loop, the one policy-gradient update, and what they train with."""

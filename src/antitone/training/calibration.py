@@ -1,0 +1,33 @@
+"""Fit a temperature, and a bias for each class, on the dev set."""
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+
+from antitone.inference.predictors import Calibration
+
+
+def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) -> tuple[Calibration, float]:
+    """The likeliest calibration, and the loss for each text that is left.
+
+    The log of the scale and each bias have a standard normal prior, which counts in the loss. It keeps a
+    dev set that is tiny, or has no mistakes, from making the model certain or from erasing a rare class.
+    """
+    logits, truth = logits.astype(np.float64), np.eye(logits.shape[1])[labels]
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        scaled = np.exp(point[0]) * logits
+        log_probs = log_softmax(scaled + point[1:], axis=1)
+        error = np.exp(log_probs) - truth
+        gradient = np.array([(error * scaled).sum(), *error.sum(0) * with_bias]) + point
+        return (point @ point / 2 - (log_probs * truth).sum()) / len(labels), gradient / len(labels)
+
+    start = np.zeros(1 + logits.shape[1])
+    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * len(start))
+    return Calibration(float(np.exp(fitted.x[0])), fitted.x[1:].tolist()), float(fitted.fun)
+
+
+def dev_figures(logits: np.ndarray, labels: np.ndarray) -> dict[str, float]:
+    """Calibrated loss picks the checkpoint: it is steadier than accuracy, and blind to mere overconfidence."""
+    calibration, loss = calibrate(logits, labels)
+    return {"dev_loss": loss, "dev_accuracy": (calibration.log_probs(logits).argmax(1) == labels).mean()}

@@ -1,0 +1,91 @@
+"""The one training loop: epochs, validation, early stopping, the best weights and checkpoints."""
+
+import math
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any, Protocol
+
+import numpy as np
+
+from antitone.errors import InputError
+from antitone.training.batching import Batches
+from antitone.training.learner import Learner
+from antitone.training.run import Run
+
+Figures = dict[str, float]
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any]) -> None: ...
+
+
+@dataclass
+class Phase:
+    name: str
+    epochs: int
+    batches: Batches
+    learners: Sequence[Learner]
+    step: Callable[[np.ndarray, np.random.Generator], Figures]  # learn from these rows
+    validate: Callable[[], Figures] = dict  # the epoch with the lowest "dev_loss" is kept, else the last
+    state: Sequence[Stateful] = ()  # whatever else one epoch hands to the next
+
+
+def train(phase: Phase, run: Run) -> None:
+    """Run the phase, and leave its learners with their best weights."""
+    saved = run.checkpoints.read(phase.name) if run.checkpoints else None
+    saved = saved or {"rows": [], "best": [], "parts": []}
+    rows, best, parts = saved["rows"], saved["best"], [*phase.learners, *phase.state]
+    for part, state in zip(parts, saved.pop("parts"), strict=False):
+        part.load_state_dict(state)
+    if rows:
+        run.display.say(f"{phase.name}: resuming after epoch {len(rows)}")
+
+    def finished() -> bool:
+        return len(rows) >= phase.epochs or 0 < run.config.patience <= _epochs_since_best(rows)
+
+    while not finished():
+        title, started = f"{phase.name} {len(rows) + 1}/{phase.epochs}", time.perf_counter()
+        figures = _epoch(phase, run, title, len(rows))
+        with ExitStack() as stack:
+            for learner in phase.learners:
+                stack.enter_context(learner.averaged())
+            figures |= _finite(phase.validate(), title)
+            figures["seconds"] = time.perf_counter() - started
+            rows.append({"phase": phase.name, "epoch": len(rows) + 1} | figures)
+            if not _epochs_since_best(rows):
+                best = [learner.snapshot() for learner in phase.learners]
+        if run.checkpoints:
+            states = [] if finished() else [part.state_dict() for part in parts]
+            run.checkpoints.write(phase.name, {"rows": rows, "best": best, "parts": states})
+        run.display.epoch(title, figures)
+    for learner, weights in zip(phase.learners, best, strict=False):
+        learner.restore(weights)
+    run.curves += rows
+
+
+def _epoch(phase: Phase, run: Run, title: str, done: int) -> Figures:
+    seen, steps = defaultdict(list), len(phase.batches)
+    # Each epoch has its own random stream, so a checkpoint needs to hold none.
+    with run.seeded(f"{phase.name} {done}") as random, run.display.bar(title, done * steps, phase.epochs * steps) as advance:
+        for rows in phase.batches.draw(random):
+            for name, value in _finite(phase.step(rows, random), title).items():
+                seen[name].append(value)
+            advance()
+    return {name: fmean(values) for name, values in seen.items()}
+
+
+def _epochs_since_best(rows: list[dict[str, Any]]) -> int:
+    losses = [row.get("dev_loss", 0.0) for row in reversed(rows)]
+    return losses.index(min(losses)) if losses else 0
+
+
+def _finite(figures: Figures, title: str) -> Figures:
+    for name, value in figures.items():
+        if not math.isfinite(value):
+            raise InputError(f"Training diverged in {title}: the {name} is {value}. Set a lower learning_rate.")
+    return {name: float(value) for name, value in figures.items()}

@@ -1,0 +1,101 @@
+"""RCDA's reinforcement phase (Algorithm 1): the generator and the antonymous side learn from each other."""
+
+import numpy as np
+import torch
+
+from antitone.data.examples import Examples
+from antitone.inference.generator import Generator, Slots
+from antitone.inference.predictors import SinglePredictor
+from antitone.inference.rewrite_reader import RewriteReader
+from antitone.nn.batches import TOKEN_BUDGET, by_length
+from antitone.nn.classifier import Classifier
+from antitone.text.choices import Choices
+from antitone.training.batching import Batches
+from antitone.training.calibration import dev_figures
+from antitone.training.learner import Learner
+from antitone.training.loop import Figures, Phase
+from antitone.training.policy_gradient import entropy, policy_loss, sample
+from antitone.training.rewards import DualReward
+from antitone.training.run import Run
+from antitone.training.supervised import Supervisor
+
+
+class Reinforcement:
+    def __init__(
+        self,
+        generator: Generator,
+        original: SinglePredictor,
+        antonymous: Classifier,
+        choices: Choices,
+        labels: np.ndarray,
+        dev: Examples,
+        run: Run,
+    ) -> None:
+        config = run.config
+        self.generator, self.original, self.choices, self.run = generator, original, choices, run
+        self.ids = generator.tokenizer.form_ids(choices.forms)
+        self.last_class = len(dev.scale.names) - 1
+        self.reader = RewriteReader(antonymous, choices)
+        self.reward = DualReward(RewriteReader(original.classifier, choices), self.reader, labels, config.samples)
+
+        self.dev_labels, self.dev_choices = dev.labels, generator.choices(dev.texts)
+        self.dev_original = original.decide(dev.texts).log_probs  # the frozen side's view never changes
+
+        epochs = config.reinforcement_epochs or config.epochs
+        batches = Batches(choices.lengths, config.batch_size, config.min_batches)
+        self.supervisor = Supervisor(antonymous, self.last_class - labels, batches, epochs, run)
+        self.learner = Learner(generator.policy, config.generator_learning_rate) if generator.policy else None
+        learners = [self.supervisor.learner, *([self.learner] if self.learner else [])]
+        self.phase = Phase("reinforcement", epochs, batches, learners, self.step, self.validate, [self.reward])
+
+    def step(self, rows: np.ndarray, random: np.random.Generator) -> Figures:
+        config, figures = self.run.config, {}
+        if self.learner and random.random() < config.reward_share:
+            groups = np.array_split(rows, -(-len(rows) // config.generator_batch_size))
+            reward, spread = np.mean([self._reinforce(group, self.learner) for group in groups], axis=0)
+            figures = {"reward": reward, "entropy": spread, "alpha": self.reward.alpha}
+        tokens, order = [], self._pieces(rows)
+        for piece in order:
+            slots = Slots.of(self.choices, piece)
+            with torch.no_grad():
+                picks = sample(self.generator.log_probs(slots, self.ids), 1)
+            tokens += self.reader.tokens(piece, slots.fill(picks.cpu().numpy())[:, 0])
+        return {"loss": self.supervisor.learn(np.concatenate(order), tokens)} | figures
+
+    def validate(self) -> Figures:
+        rewrites = self.generator.rewrite(self.dev_choices)
+        figures = dev_figures(self.dev_logits(self.reader.classifier, rewrites), self.last_class - self.dev_labels)
+        before = self.dev_original.argmax(1)
+        after = self.original.calibration.log_probs(self.dev_logits(self.original.classifier, rewrites)).argmax(1)
+        side_before, side_after = np.sign(2 * before - self.last_class), np.sign(2 * after - self.last_class)
+        self.reward.raise_alpha(
+            float(figures["dev_accuracy"]),
+            float((before == self.dev_labels).mean()),
+            chance=float(np.bincount(self.dev_labels).max() / len(before)),
+        )
+        # Of the predictions off the middle of the scale, the share that a rewrite sends to its other side.
+        return figures | {"flip_rate": (side_before * side_after < 0).sum() / max(1, np.count_nonzero(side_before))}
+
+    def dev_logits(self, classifier: Classifier, rewrites: list[np.ndarray]) -> np.ndarray:
+        tokens = RewriteReader(classifier, self.dev_choices).tokens(np.arange(len(rewrites)), rewrites)
+        with self.run.precision():
+            return classifier.score(tokens).numpy()
+
+    def _reinforce(self, rows: np.ndarray, learner: Learner) -> tuple[float, float]:
+        """One update of the generator. Returns the mean reward and the mean entropy of a slot."""
+        rewards, entropies = [], []
+        for piece in self._pieces(rows):
+            slots = Slots.of(self.choices, piece)
+            log_probs = self.generator.log_probs(slots, self.ids)
+            picks = sample(log_probs, self.run.config.samples)
+            with self.run.precision():
+                reward = torch.from_numpy(self.reward(piece, slots.fill(picks.cpu().numpy())))
+            owner = torch.from_numpy(slots.owner).to(picks.device)
+            (policy_loss(log_probs, picks, owner, reward.to(picks.device)) / len(rows)).backward()
+            rewards.append(reward)
+            entropies.append(entropy(log_probs))
+        learner.step()
+        return float(torch.cat(rewards).mean()), float(torch.cat(entropies).mean().nan_to_num())
+
+    def _pieces(self, rows: np.ndarray) -> list[np.ndarray]:
+        return [rows[piece] for piece in by_length(self.choices.lengths[rows], 4 * TOKEN_BUDGET)]

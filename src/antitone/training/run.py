@@ -1,0 +1,40 @@
+"""What the phases of one training run share: settings, device, random streams, curves and the display."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from antitone.config import Config
+from antitone.nn.hardware import computing_in
+from antitone.text.candidates import Candidates
+from antitone.training.checkpoints import Checkpoints
+from antitone.training.progress import Display
+
+
+@dataclass
+class Run:
+    config: Config
+    device: torch.device
+    candidates: Candidates
+    display: Display = field(default_factory=Display)
+    checkpoints: Checkpoints | None = None
+    curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
+
+    @contextmanager
+    def seeded(self, name: str) -> Iterator[np.random.Generator]:
+        """Random streams that depend on the seed and `name` alone, and leave the caller's untouched."""
+        random = np.random.default_rng([self.config.seed, zlib.crc32(name.encode())])
+        seed, kind = int(random.integers(2**63)), self.device.type
+        devices = [] if kind == "cpu" else list(range(getattr(torch, kind).device_count()))
+        with torch.random.fork_rng(devices, device_type=kind):
+            # torch.manual_seed also reseeds GPUs, whose state a run on the CPU has not saved.
+            (torch.manual_seed if devices else torch.default_generator.manual_seed)(seed)
+            yield random
+
+    def precision(self) -> AbstractContextManager[object]:
+        return computing_in(self.config.precision, self.device)
