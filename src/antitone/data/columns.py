@@ -39,21 +39,21 @@ def is_named(name: str, wanted: str | None) -> bool:
 
 
 def find_text(path: Path, table: Table, head: Sequence[Record], wanted: str | None) -> int:
-    def is_wordy(column: int) -> bool:
-        values = _values(head, column)
-        return 2 * sum(any(map(str.isalpha, v)) and not _is_label(v) for v in values) > len(values)
+    def mostly(test: Callable[[str], bool]) -> list[int]:
+        columns = enumerate(_values(head, column) for column in range(len(table.columns)))
+        return [column for column, values in columns if 2 * sum(map(test, values)) > len(values)]
 
-    def is_prose(column: int) -> bool:
-        values = _values(head, column)
-        return is_wordy(column) and 2 * sum(len(value.split()) > 1 for value in values) > len(values)
+    def has_letters(value: str) -> bool:
+        return any(map(str.isalpha, value))
+
+    def is_wordy(value: str) -> bool:
+        return has_letters(value) and not is_label(value)
 
     def by_content() -> list[int]:
-        columns = range(len(table.columns))
-        if len(columns) == 1:
+        if len(table.columns) == 1:
             return [0]
-        return list(filter(is_prose, columns)) or (
-            list(filter(is_wordy, columns)) if len(columns) == 2 else []
-        )
+        prose = mostly(lambda value: is_wordy(value) and len(value.split()) > 1)
+        return prose if prose or len(table.columns) > 2 else mostly(is_wordy) or mostly(has_letters)
 
     def holds_numbers(column: int) -> bool:  # as in a column `review` that numbers the reviews
         values = _values(head, column)
@@ -75,7 +75,7 @@ def find_label(path: Path, table: Table, head: Sequence[Record], wanted: str | N
             if table.has_header:
                 fits = sentiments or (len(others) == 1 and repeats)
             else:
-                fits = len(others) == 1 or (repeats and all(map(_is_label, values)))
+                fits = len(others) == 1 or (repeats and all(map(is_label, values)))
             if fits:
                 found.append(column)
         return found
@@ -110,7 +110,7 @@ def _find(
         found = found or [n for n in range(len(names)) if str(n + 1) == wanted]
     else:
         matches = [name_match(name, role) for name in names]
-        matches = [0 if match and ruled_out(n) else match for n, match in enumerate(matches)]
+        matches = [0 if 0 < match < 3 and ruled_out(n) else match for n, match in enumerate(matches)]
         best = max(matches, default=0)
         found = [n for n, match in enumerate(matches) if match == best] if best else by_content()
     if len(found) == 1:
@@ -127,5 +127,5 @@ def _values(head: Sequence[Record], column: int) -> list[str]:
     return [value for _, cells in head if not is_missing(value := as_text(cells[column]))]
 
 
-def _is_label(value: str) -> bool:
+def is_label(value: str) -> bool:
     return len(value) <= 40 and meaning(value).rank is not None

@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from antitone.data import formulas
-from antitone.data.columns import is_named, name_match
 from antitone.data.decoding import TextFile, suffix
-from antitone.data.headers import headed_table, named_header
+from antitone.data.headers import headed_table, named_header, text_match
 from antitone.data.limits import MAX_LINE_CHARACTERS, MAX_TITLE_ROWS
 from antitone.data.table import Record, Request, Table
 from antitone.errors import InputError
@@ -31,7 +30,7 @@ def header_separator(file: TextFile, request: Request, *, sure: bool = False) ->
         if index is None or len(rows[index]) == 1:
             continue
         names = rows[index]
-        usual = any(name_match(name, "text") > 1 or is_named(name, request.text_column) for name in names)
+        usual = any(text_match(name, request) > 1 for name in names)
         if not sure or (usual and all(len(name.split()) <= 3 for name in names)):
             found[separator] = (not usual, index, -len(names))
     return min(found, key=found.__getitem__, default=None)
@@ -48,11 +47,13 @@ def _sniff(file: TextFile, request: Request) -> str:
     start = file.start()
     if suffix(file.path) in (".tsv", ".tab") and "\t" in start:
         return "\t"
-    first = start.lstrip().splitlines()[:1]
-    if named_header([first], request) == 0 and not set(first[0]) & set(_SEPARATORS) and " " not in first[0]:
+    dialect = clevercsv.Sniffer().sniff(start.replace("\0", ""), delimiters=list(_SEPARATORS))
+    if dialect is None or dialect.delimiter not in tuple(_SEPARATORS):
         return _ONE_COLUMN
-    dialect = clevercsv.Sniffer().sniff(start, delimiters=list(_SEPARATORS))
-    return dialect.delimiter if dialect and dialect.delimiter in tuple(_SEPARATORS) else _ONE_COLUMN
+    # Under a header of one name, commas and semicolons are punctuation.
+    rows = list(csv.reader(start.splitlines(), delimiter=dialect.delimiter))
+    index = named_header(rows, request)
+    return _ONE_COLUMN if index is not None and len(rows[index]) == 1 else dialect.delimiter
 
 
 def _records(file: TextFile, separator: str) -> Iterator[Record]:

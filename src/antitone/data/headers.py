@@ -1,11 +1,12 @@
 """Finds the header, if there is one, in the rows of a CSV file or a sheet."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
-from antitone.data.columns import is_named, name_match
-from antitone.data.labels import meaning, quoted
+from antitone.data.columns import is_label, is_named, name_match
+from antitone.data.labels import is_missing, quoted
 from antitone.data.limits import MAX_TITLE_ROWS
 from antitone.data.table import Cells, Record, Request, Table, as_text
 from antitone.errors import InputError
@@ -15,30 +16,40 @@ def filled(cells: Cells) -> list[str]:
     return [text for cell in cells if (text := as_text(cell).strip())]
 
 
+def text_match(name: str, request: Request) -> int:
+    """As `name_match`, where the name that the user gave is the surest."""
+    return 3 if _is_given(name, request.text_column) else name_match(name, "text")
+
+
+def _is_given(name: str, wanted: str | None) -> bool:
+    return is_named(name, wanted) and not name.strip().isdigit()  # a number picks a column by position
+
+
 def named_header(rows: Sequence[Cells], request: Request) -> int | None:
     """The position of the row that names a text or label column, below any titles."""
-    best, position, widest = 0, None, 0
-    for index, row in enumerate(map(filled, rows[: MAX_TITLE_ROWS + 1])):
-        text = any(name_match(cell, "text") or is_named(cell, request.text_column) for cell in row)
-        label = any(name_match(cell, "label") or is_named(cell, request.label_column) for cell in row)
-        if len(row) > 1 and text and label and not any(map(_is_label, row)):
+    cells = [filled(row) for row in rows[: MAX_TITLE_ROWS + 2]]
+    candidates = []
+    for index, row in enumerate(cells[: MAX_TITLE_ROWS + 1]):
+        text = max((text_match(cell, request) for cell in row), default=0)
+        label = any(name_match(cell, "label") or _is_given(cell, request.label_column) for cell in row)
+        if len(row) > 1 and text and label and (text > 1 or not _has_label(row)):
             return index
-        # One name is weaker evidence: data can say `review` too, but is no wider than the rows above it.
-        if (text or (label and len(row) > 1)) and len(row) > widest and _could_be_names(row):
-            exact = any(name_match(cell, "text") > 1 or is_named(cell, request.text_column) for cell in row)
-            score = min(len(row), 2) + exact
-            if score > best and (position is None or exact or best == 1):
-                best, position = score, index
-        widest = max(widest, len(row))
-    return position
+        # One name is weaker evidence, since data can say `review` too. But data has a label beside it,
+        # or is no wider than the rows above.
+        is_widest = all(len(above) < len(row) for above in cells[:index])
+        if len(row) == 1:
+            below = [other for other in cells[index + 1 :] if other]
+            is_title = text < 3 and filled(rows[index][:1]) and below and min(map(len, below)) > 1
+            follows_title = text == 3 and (not cells[index - 1] or cells[index - 1][0].startswith("sep="))
+            if text and not is_title and (is_widest or follows_title):
+                candidates.append((text > 1, index))
+        elif (text or label) and is_widest and (text == 3 or not _has_label(row)):
+            return index
+    return max(candidates, default=(False, None))[1]
 
 
-def _is_label(cell: str) -> bool:
-    return meaning(cell[:40]).is_number or meaning(cell[:40]).key in ("negative", "neutral", "positive")
-
-
-def _could_be_names(row: Sequence[str]) -> bool:
-    return not any(map(_is_label, row)) or any(name_match(cell, "text") == 3 for cell in row)
+def _has_label(row: Sequence[str]) -> bool:
+    return any(is_label(cell) and not name_match(cell, "label") for cell in row)
 
 
 def _unnamed_header(rows: Sequence[Cells]) -> int | None:
@@ -50,9 +61,9 @@ def _unnamed_header(rows: Sequence[Cells]) -> int | None:
     if names == [str(n) for n in range(len(names))]:  # as pandas heads unnamed columns
         return index
     below = {cell for row in rows[index + 1 :] for cell in filled(row)}
-    is_data = any(name in below or meaning(name[:40]).rank is not None for name in names)
-    is_sentence = any(len(name.split()) > 3 and not name.endswith("?") for name in names)
-    return None if is_data or (is_sentence and not any(map(_is_label, below))) else index
+    is_data = any(name in below or is_label(name) or is_missing(name) for name in names)
+    is_sentence = any(len(name.split()) > 3 and not name.endswith(("?", ":")) for name in names)
+    return None if is_data or is_sentence else index
 
 
 def headed_table(path: Path, records: Iterator[Record], request: Request) -> Table:
@@ -62,7 +73,8 @@ def headed_table(path: Path, records: Iterator[Record], request: Request) -> Tab
     if index is None:
         index = _unnamed_header(rows)
     if index is None:
-        width = next((len(row) for row in rows if filled(row)), 1)
+        widths = Counter(len(row) for row in rows if filled(row))
+        width = max(widths, key=widths.__getitem__, default=1)
         columns = [f"column {n + 1}" for n in range(width)] if width > 1 else ["text"]
         return Table(columns, _fitted(path, chain(head, records), width), has_header=False)
     if any(map(filled, rows[:index])):

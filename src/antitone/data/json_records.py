@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from antitone.data.decoding import TextFile, suffix
@@ -10,6 +11,8 @@ from antitone.data.labels import quoted
 from antitone.data.limits import MAX_COLUMNS, MAX_DOCUMENT_CHARACTERS
 from antitone.data.table import ABSENT, Table, as_text, cell_type, column_type
 from antitone.errors import InputError
+
+_BLOCK = 1 << 20
 
 
 def read_json(file: TextFile) -> Table:
@@ -37,7 +40,8 @@ def _values(file: TextFile) -> Callable[[], Iterator[tuple[int, Any]]]:
     ):
         return lambda: ((n, _parse(file, line, n)) for n, line in enumerate(file, 1) if line.strip())
     with file.open() as stream:
-        text = stream.read(MAX_DOCUMENT_CHARACTERS + 1)
+        blocks = iter(lambda: stream.read(_BLOCK), "")
+        text = "".join(islice(blocks, MAX_DOCUMENT_CHARACTERS // _BLOCK + 1))
     if len(text) > MAX_DOCUMENT_CHARACTERS:
         raise InputError(
             f"{file.path} is over {MAX_DOCUMENT_CHARACTERS:,} characters. Save it as JSON Lines."

@@ -39,7 +39,7 @@ _DEGREES = {"not": -1.0, "very": 1.5, "strongly": 1.5, "strong": 1.5, "highly": 
 _DEGREES |= dict.fromkeys(("slightly", "somewhat", "weakly", "mildly", "mostly"), 0.5)
 _NUMBER_WORDS = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _NUMBER = re.compile(
-    r"(?:label_)?([+-]?\d{1,9}(?:[.,]\d+)?)(?: ?(?:/|out of|of) ?\d+)?(?:[ _-]?(?:stars?|★))?"
+    r"(?:label_)?([+-]?\d{1,9}(?:[.,]\d+)?(?:e[+-]?\d\d?)?)(?: ?(?:/|out of|of) ?\d+)?(?:[ _-]?(?:stars?|★))?"
 )
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n"}
 _ORDER_REMEDY = "List the labels, most negative first, with --labels a,b,c (in Python, labels=[...])."

@@ -131,6 +131,8 @@ def _labelled_rows(path: Path, request: Request, has_label: Callable[[str], bool
                 rows.append(row)
             elif any(as_text(cell).strip() for cell in cells):
                 skipped["label" if row.text.strip() else "text"].append(number)
+    if rows and rows[-1].text.strip(" :").casefold() in ("total", "totals", "grand total", "sum"):
+        request.note(f"{path}: skipped row {rows.pop().row}, which is a total")
     for lacking, numbers in skipped.items():
         if numbers:
             count = f"{len(numbers):,} rows" if len(numbers) > 1 else "1 row"

@@ -6,9 +6,10 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import IO, Any
 
@@ -33,28 +34,26 @@ def table_writer(path: Path, *, inputs: Sequence[Path]) -> Iterator[Callable[[Ro
     with _writing(path):
         target = _destination(path, inputs)
         staging = tempfile.TemporaryDirectory(prefix=".antitone-", dir=target.parent)
-    with staging, ExitStack() as stack:
-        draft = Path(staging.name, path.name)
-        write_cells: _Write | None = None
-        layout: list[str] = []
+    draft = Path(staging.name, path.name)
+    stack = ExitStack()
+    write_cells: _Write | None = None
+    layout: list[str] = []
 
-        def write(rows: Rows, added: Added) -> None:
-            nonlocal write_cells, layout
-            with _writing(path):
-                if write_cells is None:
-                    layout = [*rows.columns, *added]
-                    types = [*(rows.types or [str] * len(rows.columns))]
-                    types += [column_type(set(map(cell_type, values))) for values in added.values()]
-                    names = _distinct(layout)
-                    if suffix(path) in (".csv", ".tsv", ".xlsx"):  # these can repeat the user's own names
-                        names[: len(rows.columns)] = rows.columns
-                    write_cells = stack.enter_context(open_format(draft, names, types))
-                if layout != [*rows.columns, *added]:
-                    raise InputError(f"{path} cannot hold files with different columns. Write one at a time.")
-                write_cells(
-                    [[*cells, *more] for cells, *more in zip(rows.cells, *added.values(), strict=True)]
-                )
+    def write(rows: Rows, added: Added) -> None:
+        nonlocal write_cells, layout
+        with _writing(path):
+            if write_cells is None:
+                layout = [*rows.columns, *added]
+                repeats_allowed = suffix(path) in (".csv", ".tsv", ".xlsx")
+                names = _names(rows.columns, added, repeats_allowed)
+                types = [*(rows.types or [str] * len(rows.columns))]
+                types += [column_type(set(map(cell_type, values))) for values in added.values()]
+                write_cells = stack.enter_context(open_format(draft, names, types))
+            if layout != [*rows.columns, *added]:
+                raise InputError(f"{path} cannot hold files with different columns. Write one at a time.")
+            write_cells([[*cells, *more] for cells, *more in zip(rows.cells, *added.values(), strict=True)])
 
+    try:
         yield write
         if write_cells is None:
             write(Rows.of([]), {})
@@ -65,6 +64,9 @@ def table_writer(path: Path, *, inputs: Sequence[Path]) -> Iterator[Callable[[Ro
             if target.exists():
                 shutil.copymode(target, draft)  # a private file stays private
             draft.replace(target)
+    finally:
+        with staging, suppress(OSError):  # closing on a full disk must not hide the first message
+            stack.close()
 
 
 def _format(path: Path) -> _Format:
@@ -104,25 +106,22 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except (OSError, UnicodeError) as error:
         cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot write {path}: {cause}. Nothing was changed; choose another file.") from None
+        raise InputError(f"Cannot write {path}: {cause}. Check the free space and permissions.") from None
 
 
-def _distinct(names: Sequence[str]) -> list[str]:
-    """The names, with a number after each one that is a repeat."""
-    taken = {name.strip().casefold() for name in names}
-    seen: dict[str, int] = {}
-    distinct = []
-    for name in names:
-        key = name.strip().casefold()
-        if key in seen:
-            while f"{key}_{seen[key]}" in taken:
-                seen[key] += 1
-            taken.add(f"{key}_{seen[key]}")
-            distinct.append(f"{name}_{seen[key]}")
-        else:
-            seen[key] = 2
-            distinct.append(name)
-    return distinct
+def _names(own: Sequence[str], added: Iterable[str], repeats_allowed: bool) -> list[str]:
+    """The user's column names and then ours, with a number after any that would hide another."""
+    taken = {name.strip().casefold() for name in own}
+
+    def free(name: str) -> str:
+        numbered = (f"{name}_{number}" for number in count(2))
+        name = next(option for option in chain([name], numbered) if option.strip().casefold() not in taken)
+        taken.add(name.strip().casefold())
+        return name
+
+    first = {name: position for position, name in reversed(list(enumerate(own)))}
+    kept = [name if repeats_allowed or first[name] == n else free(name) for n, name in enumerate(own)]
+    return [*kept, *map(free, added)]
 
 
 def _open_text(path: Path) -> IO[str]:
