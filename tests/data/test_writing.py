@@ -82,11 +82,8 @@ def test_a_workbook_keeps_dates_and_long_ids_and_holds_no_formula(tmp_path):
     with table_writer(tmp_path / "a.xlsx", inputs=[]) as write:
         write(Rows(["=A1"], COLUMNS, [[2**60, "=A1", day]]), {"p": [0.25], "ok": [True]})
     copy(tmp_path / "a.xlsx", tmp_path / "b.xlsx")
-    cells = (
-        CalamineWorkbook.from_path(tmp_path / "b.xlsx", load_merged_cells=False)
-        .get_sheet_by_index(0)
-        .to_python()
-    )
+    book = CalamineWorkbook.from_path(tmp_path / "b.xlsx")
+    cells = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert cells[1] == [str(2**60), "=A1", day, 0.25, True, "pos"]
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import dropwhile
 
 from antitone.data import formulas
+from antitone.data.columns import is_label
 from antitone.data.decoding import TextFile, suffix
 from antitone.data.headers import headed_table, named_header, text_match
 from antitone.data.limits import MAX_LINE_CHARACTERS, MAX_TITLE_ROWS
@@ -42,18 +43,30 @@ def read_delimited(file: TextFile, request: Request, separator: str | None = Non
 
 
 def _sniff(file: TextFile, request: Request) -> str:
-    import clevercsv
-
-    start = file.start()
+    """The separator of a file whose header, if it has one, does not show it."""
+    start = file.start().replace("\0", "")
     if suffix(file.path) in (".tsv", ".tab") and "\t" in start:
         return "\t"
-    dialect = clevercsv.Sniffer().sniff(start.replace("\0", ""), delimiters=list(_SEPARATORS))
-    if dialect is None or dialect.delimiter not in tuple(_SEPARATORS):
+    readings = {mark: list(csv.reader(start.splitlines(), delimiter=mark)) for mark in _SEPARATORS}
+    # Reviews are full of commas, so a mark that sets off a column of labels is better evidence than counts.
+    marks = [mark for mark, rows in readings.items() if _has_label_column(list(filter(None, rows)))]
+    if len(marks) == 1:
+        separator = marks[0]
+    else:
+        import clevercsv
+
+        dialect = clevercsv.Sniffer().sniff(start, delimiters=marks or list(_SEPARATORS))
+        separator = (dialect.delimiter if dialect else None) or ""
+    if separator not in readings:
         return _ONE_COLUMN
     # Under a header of one name, commas and semicolons are punctuation.
-    rows = list(csv.reader(start.splitlines(), delimiter=dialect.delimiter))
+    rows = readings[separator]
     index = named_header(rows, request)
-    return _ONE_COLUMN if index is not None and len(rows[index]) == 1 else dialect.delimiter
+    return _ONE_COLUMN if index is not None and len(rows[index]) == 1 else separator
+
+
+def _has_label_column(rows: list[list[str]]) -> bool:
+    return any(2 * sum(len(row) > 1 and is_label(row[end]) for row in rows) > len(rows) for end in (0, -1))
 
 
 def _records(file: TextFile, separator: str) -> Iterator[Record]:

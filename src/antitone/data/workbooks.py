@@ -50,10 +50,10 @@ def _visible_sheets(path: Path) -> Iterator[tuple[str, list[Cells]]]:
         return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
     try:
-        with calamine.CalamineWorkbook.from_path(path, load_merged_cells=False) as book:
+        with calamine.CalamineWorkbook.from_path(path) as book:
             for sheet in book.sheets_metadata:
                 if sheet.visible == calamine.SheetVisibleEnum.Visible:
-                    rows = book.get_sheet_by_name(sheet.name).to_python(
+                    rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
                         skip_empty_area=False, preserve_errors=True, empty_as_none=True
                     )
                     yield sheet.name, [[plain(cell) for cell in row] for row in rows]
