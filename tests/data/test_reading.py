@@ -221,6 +221,7 @@ def test_a_missing_file_is_named(tmp_path):
         ("a.csv", 'id, text\n1, "Good, cheap"\n', ["Good, cheap"]),
         ("a.json", '["Good", null, "cut \\ud83d"]', ["Good", "", "cut \N{REPLACEMENT CHARACTER}"]),
         ("a.csv", "So dear, so cold;1\nSo warm, so cheap;5\n", ["So dear, so cold", "So warm, so cheap"]),
+        ("a.csv", "review\nOverall, not bad\nSuperb\n", ["Overall, not bad", "Superb"]),
         ("a.txt", "0 bad\n1 2 good\n", ["bad", "2 good"]),
     ],
 )

@@ -9,7 +9,7 @@ from antitone.data import formulas
 from antitone.data.columns import is_label
 from antitone.data.decoding import TextFile, suffix
 from antitone.data.headers import headed_table, named_header, text_match
-from antitone.data.limits import MAX_LINE_CHARACTERS, MAX_TITLE_ROWS
+from antitone.data.limits import MAX_LINE_CHARACTERS
 from antitone.data.table import Record, Request, Table
 from antitone.errors import InputError
 
@@ -23,10 +23,10 @@ def header_separator(file: TextFile, request: Request, *, sure: bool = False) ->
 
     If `sure`, a sentence such as `Nice, honest review` is not enough: a name must be a usual one.
     """
-    lines = [line for line in file.start().splitlines() if line.strip()][: MAX_TITLE_ROWS + 1]
+    lines = [line for line in file.start().splitlines() if line.strip()]
     found = {}
     for separator in _SEPARATORS:
-        rows = [line.replace('"', "").split(separator) for line in lines]
+        rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         index = named_header(rows, request)
         if index is None or len(rows[index]) == 1:
             continue

@@ -27,25 +27,34 @@ def _is_given(name: str, wanted: str | None) -> bool:
 
 def named_header(rows: Sequence[Cells], request: Request) -> int | None:
     """The position of the row that names a text or label column, below any titles."""
-    cells = [filled(row) for row in rows[: MAX_TITLE_ROWS + 2]]
-    candidates = []
+    head = rows[: MAX_TITLE_ROWS + 10]
+    cells = [filled(row) for row in head]
+    lone_names = []
     for index, row in enumerate(cells[: MAX_TITLE_ROWS + 1]):
         text = max((text_match(cell, request) for cell in row), default=0)
         label = any(name_match(cell, "label") or _is_given(cell, request.label_column) for cell in row)
-        if len(row) > 1 and text and label and (text > 1 or not _has_label(row)):
-            return index
-        # One name is weaker evidence, since data can say `review` too. But data has a label beside it,
-        # or is no wider than the rows above.
+        below = [len(head[n]) for n in range(index + 1, len(head)) if cells[n]]
+        # Data can say `review` too, but has a label beside it or is no wider than the rows above.
         is_widest = all(len(above) < len(row) for above in cells[:index])
-        if len(row) == 1:
-            below = [other for other in cells[index + 1 :] if other]
-            is_title = text < 3 and filled(rows[index][:1]) and below and min(map(len, below)) > 1
+        if len(row) == 1 and text:
+            is_title = text < 3 and _is_title(rows[index], cells[index + 1 :])
             follows_title = text == 3 and (not cells[index - 1] or cells[index - 1][0].startswith("sep="))
-            if text and not is_title and (is_widest or follows_title):
-                candidates.append((text > 1, index))
-        elif (text or label) and is_widest and (text == 3 or not _has_label(row)):
-            return index
-    return max(candidates, default=(False, None))[1]
+            if not is_title and (is_widest or follows_title):
+                lone_names.append((text > 1, index))
+        elif len(row) > 1 and text > 1:
+            if label or (is_widest and (text == 3 or not _has_label(row))):
+                return index
+        elif len(row) > 1 and ((text and label) or ((text or label) and is_widest)):
+            # A sentence parted at its comma, such as `Overall, not bad`, has no columns under it.
+            has_columns = 4 * below.count(len(rows[index])) >= 3 * len(below) > 0
+            if has_columns and not _has_label(row) and not any(cell.endswith((".", "!")) for cell in row):
+                return index
+    return max(lone_names, default=(False, None))[1]
+
+
+def _is_title(row: Cells, below: Sequence[Sequence[str]]) -> bool:
+    """Whether a lone name stands in the first cell, above rows that are all wider."""
+    return bool(filled(row[:1])) and min(map(len, filter(None, below)), default=0) > 1
 
 
 def _has_label(row: Sequence[str]) -> bool:
