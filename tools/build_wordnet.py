@@ -45,7 +45,9 @@ def read_synsets(path: Path, index: dict[str, list[str]]) -> dict[str, Synset]:
     for fields in records(path):
         end = 4 + 2 * int(fields[3], 16)
         links = [fields[at : at + 4] for at in range(end + 1, end + 1 + 4 * int(fields[end]), 4)]
-        pointers = [Pointer(symbol, to, int(ends[:2], 16), int(ends[2:], 16)) for symbol, to, _, ends in links]
+        pointers = [
+            Pointer(symbol, to, int(ends[:2], 16), int(ends[2:], 16)) for symbol, to, _, ends in links
+        ]
         words = [word.split("(")[0] for word in fields[4:end:2]]
         usual = [word for word in words if index[word.lower()][0] == fields[0]]
         synsets[fields[0]] = Synset(words, usual, fields[2] == "s", pointers)

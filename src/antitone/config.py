@@ -2,6 +2,7 @@
 
 import difflib
 import math
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
@@ -91,7 +92,13 @@ class Config:
 
 _DEFAULTS: dict[str, dict[str, Any]] = {
     "lstm": {},
-    "transformer": {"hidden_size": 128, "learning_rate": 5e-4, "word_dropout": 0.2, "samples": 8, "reward_share": 0.5},
+    "transformer": {
+        "hidden_size": 128,
+        "learning_rate": 5e-4,
+        "word_dropout": 0.2,
+        "samples": 8,
+        "reward_share": 0.5,
+    },
     "pretrained": {
         "epochs": 2,
         "batch_size": 32,
@@ -161,6 +168,7 @@ def _checked(name: str, value: Any) -> Any:
     low, high, choices = known[name].metadata.values()
     if value is None and type(None) in kinds:
         return None
+    value = os.fspath(value) if isinstance(value, os.PathLike) else value
     accepted, expected = _ACCEPTED[kinds[0]]
     valid = isinstance(value, accepted) and isinstance(value, bool) == (accepted is bool)
     if choices:

@@ -14,7 +14,7 @@ from antitone.data.limits import MAX_TEXT_CHARACTERS
 from antitone.data.table import Record, Request, Rows, Table, as_text
 from antitone.errors import InputError
 
-__all__ = ["Rows", "read_examples", "read_rows"]
+__all__ = ["Rows", "checked_text", "read_examples", "read_rows"]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # left in JSON by cutting a text inside an emoji
 
@@ -101,10 +101,14 @@ def _text(path: Path, record: Record, column: int) -> str:
             f"{path}, row {number}: the text {quoted([as_text(cells[column])])} is a list or an object. "
             "Give each row one plain text, or choose another column with --text-column."
         )
-    text = as_text(cells[column])
+    return checked_text(as_text(cells[column]), f"{path}, row {number}")
+
+
+def checked_text(text: str, place: str) -> str:
+    """The text with any half character replaced, or a refusal that names its `place` if it is too long."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise InputError(
-            f"{path}, row {number}: the text {quoted([text])} is over {MAX_TEXT_CHARACTERS:,} characters "
+            f"{place}: the text {quoted([text])} is over {MAX_TEXT_CHARACTERS:,} characters "
             "long. Shorten or split it."
         )
     return text if text.isascii() else _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)

@@ -50,7 +50,12 @@ class Generator(nn.Module):
         self.policy = Policy(len(self.tokenizer), size) if size else None
 
     def describe(self) -> dict[str, Any]:
-        return {"words": self.tokenizer.words, "limit": self.limit, "keep_word": self.keep_word, "size": self.size}
+        return {
+            "words": self.tokenizer.words,
+            "limit": self.limit,
+            "keep_word": self.keep_word,
+            "size": self.size,
+        }
 
     def choices(self, texts: Sequence[str]) -> Choices:
         return Choices(texts, lambda key: self.candidates.replacements(key, self.limit, self.keep_word))
@@ -61,7 +66,13 @@ class Generator(nn.Module):
         device = self.policy.embedding.weight.device
         words, owner, place, options, valid = (
             torch.from_numpy(array).to(device)
-            for array in (ids[slots.words], slots.owner, slots.place, ids[slots.options], slots.options != NO_OPTION)
+            for array in (
+                ids[slots.words],
+                slots.owner,
+                slots.place,
+                ids[slots.options],
+                slots.options != NO_OPTION,
+            )
         )
         return self.policy.states(words)[owner, place], options, valid
 
@@ -83,9 +94,9 @@ class Generator(nn.Module):
                 for index, row in enumerate(rows):
                     mine = slots.owner == index
                     seed = zlib.crc32(" ".join(choices.forms[form] for form in choices.words[row]).encode())
-                    scores[mine] += np.random.default_rng(seed).random((self.limit + 1, mine.sum()))[
-                        : scores.shape[1]
-                    ].T
+                    scores[mine] += (
+                        np.random.default_rng(seed).random((self.limit + 1, mine.sum()))[: scores.shape[1]].T
+                    )
             for row, forms in zip(rows, slots.fill(scores.argmax(1)[:, None])[:, 0], strict=True):
                 rewrites[row] = forms[: choices.lengths[row]]
         return rewrites

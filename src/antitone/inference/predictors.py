@@ -1,7 +1,8 @@
 """The ways to predict: one classifier, or RCDA's two sides."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -26,8 +27,8 @@ class Calibration:
 @dataclass
 class Decisions:
     log_probs: np.ndarray  # [texts, classes], most negative class first
-    # From a dual predictor: for each text that the antonymous side decided, the rewrite that it read.
-    rewrites: dict[int, str] | None = None
+    # From a dual predictor: for each text that the antonymous side decided, how to spell out what it read.
+    rewrites: dict[int, Callable[[], str]] | None = None
 
 
 class SinglePredictor(nn.Module):
@@ -36,6 +37,7 @@ class SinglePredictor(nn.Module):
     def __init__(self, classifier: Classifier, calibration: Calibration) -> None:
         super().__init__()
         self.classifier, self.calibration = classifier, calibration
+        self.classes = classifier.head.out_features
 
     def decide(self, texts: Sequence[str]) -> Decisions:
         return Decisions(self.log_probs(self.classifier.tokenizer.encode(texts)))
@@ -71,7 +73,7 @@ class DualPredictor(nn.Module):
     ) -> None:
         super().__init__()
         self.original, self.antonymous, self.generator = original, antonymous, generator
-        self.tau, self.calibration = tau, calibration
+        self.tau, self.calibration, self.classes = tau, calibration, original.classes
 
     def decide(self, texts: Sequence[str]) -> Decisions:
         log_probs = self.original.decide(texts).log_probs
@@ -84,7 +86,7 @@ class DualPredictor(nn.Module):
         mirrored = self.antonymous.log_probs(tokens)[:, ::-1]
         taken = places if self.tau is None else places[defers(log_probs[unsure], mirrored, self.tau)]
         log_probs[unsure[taken]] = mirrored[taken]
-        read = {int(unsure[place]): choices.render(place, rewrites[place]) for place in taken}
+        read = {int(unsure[place]): partial(choices.render, place, rewrites[place]) for place in taken}
         return Decisions(self.calibration.log_probs(log_probs), read)
 
     def describe(self) -> dict[str, Any]:

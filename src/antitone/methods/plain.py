@@ -15,7 +15,9 @@ from antitone.training.supervised import Supervisor
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     config = run.config
     with run.seeded("classifier"):
-        classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts)).to(run.device)
+        classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts)).to(
+            run.device
+        )
     tokens, dev_tokens = classifier.tokenizer.encode(train.texts), classifier.tokenizer.encode(dev.texts)
     batches = Batches(np.array([len(row) for row in tokens]), config.batch_size, config.min_batches)
     supervisor = Supervisor(classifier, train.labels, batches, config.epochs, run)

@@ -27,7 +27,9 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     config, classes = run.config, len(train.scale.names)
     original = plain.fit(train, dev, run)
 
-    choices = Choices(train.texts, lambda key: run.candidates.replacements(key, config.candidates, config.keep_word))
+    choices = Choices(
+        train.texts, lambda key: run.candidates.replacements(key, config.candidates, config.keep_word)
+    )
     with run.seeded("generator"):
         size = config.generator_size if config.generator == "policy" else None
         words = choices.by_frequency(originals=True)[: config.vocabulary_size]
@@ -35,7 +37,9 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
         if config.warm_start:
             classifier = copy.deepcopy(original.classifier)
         else:
-            classifier = Classifier.create(config, classes, choices.by_frequency(originals=False)).to(run.device)
+            classifier = Classifier.create(config, classes, choices.by_frequency(originals=False)).to(
+                run.device
+            )
     warm_up(generator, choices, run)
     reinforcement = Reinforcement(generator, original, classifier, choices, train.labels, dev, run)
     loop.train(reinforcement.phase, run)

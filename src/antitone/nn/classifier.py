@@ -59,7 +59,14 @@ class Classifier(nn.Module):
             raise InputError(f"A transformer's hidden_size must be a multiple of {_HEAD_SIZE}, not {size}.")
         else:
             encoder = TransformerEncoder(
-                len(tokenizer), size, config.layers, size // _HEAD_SIZE, 2 * size, _SCRATCH_WINDOW, 1e-5, config.dropout
+                len(tokenizer),
+                size,
+                config.layers,
+                size // _HEAD_SIZE,
+                2 * size,
+                _SCRATCH_WINDOW,
+                1e-5,
+                config.dropout,
             )
             encoder.randomise()
         return cls(tokenizer, encoder, classes, config.dropout, config.word_dropout)
@@ -95,7 +102,9 @@ class Classifier(nn.Module):
         parts = []
         for batch in batches:
             ids, mask = pad([windows[index] for index in batch], self.device, self.tokenizer.padding)
-            parts.append(checkpoint(self._read, ids, mask, use_reentrant=False) if recompute else self._read(ids, mask))
+            parts.append(
+                checkpoint(self._read, ids, mask, use_reentrant=False) if recompute else self._read(ids, mask)
+            )
         logits = torch.cat(parts)[torch.from_numpy(np.argsort(np.concatenate(batches)))]
         if len(windows) == len(tokens):
             return logits

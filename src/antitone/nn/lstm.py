@@ -12,7 +12,7 @@ def word_embedding(count: int, size: int) -> nn.Embedding:
     """Small initial vectors, so that what a rare word learns outweighs what it started with."""
     embedding = nn.Embedding(count, size)
     with torch.no_grad():
-        embedding.weight.mul_(0.05)[UNKNOWN] = 0
+        embedding.weight.mul_(0.01)[UNKNOWN] = 0
     return embedding
 
 
@@ -33,7 +33,13 @@ class LstmEncoder(Encoder):
     window = None
 
     def __init__(
-        self, words: int, embedding_size: int, size: int, bidirectional: bool, pooling: str, input_dropout: float
+        self,
+        words: int,
+        embedding_size: int,
+        size: int,
+        bidirectional: bool,
+        pooling: str,
+        input_dropout: float,
     ) -> None:
         super().__init__()
         self.arguments = {

@@ -76,7 +76,9 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     ):
         return tokenizer, _convert(model, offset, window, dropout_rate)
-    described = {key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")}
+    described = {
+        key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")
+    }
     return tokenizer, HuggingFaceEncoder(described, window, model)
 
 

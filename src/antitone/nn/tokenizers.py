@@ -89,4 +89,6 @@ class SubwordTokenizer:
 def restore_tokenizer(description: dict[str, Any]) -> WordTokenizer | SubwordTokenizer:
     if "words" in description:
         return WordTokenizer(**description)
-    return SubwordTokenizer(**description | {"backend": Tokenizer.from_str(json.dumps(description["backend"]))})
+    return SubwordTokenizer(
+        **description | {"backend": Tokenizer.from_str(json.dumps(description["backend"]))}
+    )

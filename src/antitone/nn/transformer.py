@@ -26,7 +26,9 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor, mask: Tensor, first_only: bool) -> Tensor:
         projected = self.query_key_value(states).unflatten(2, (3, self.heads, -1))
-        query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))  # [batch, head, token, size]
+        query, key, value = (
+            part.transpose(1, 2) for part in projected.unbind(2)
+        )  # [batch, head, token, size]
         if first_only:
             states, query = states[:, :1], query[:, :, :1]
         attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 from antitone.text.inflection import Reading, inflect, inflected_readings
 from antitone.text.lexicon import PARTS_OF_SPEECH, Entry, Lexicon
@@ -24,6 +25,12 @@ FUNCTION_WORDS = frozenset(_KEPT.split())
 _RARE_READING = 4
 
 
+class Relations(NamedTuple):
+    pos: str | None = None
+    antonyms: tuple[str, ...] = ()  # the closest first
+    synonyms: tuple[str, ...] = ()
+
+
 class Candidates:
     """Replacements for any word, seen in training or not, ranked by their count in training."""
 
@@ -33,24 +40,22 @@ class Candidates:
 
     def replacements(self, key: str, limit: int, keep_word: bool = False) -> list[str]:
         """The paper's top K: antonyms of an adjective, adverb or verb that has them, else synonyms."""
-        antonyms, synonyms = _related(self.lexicon, key)
-        ranked = sorted(antonyms or synonyms, key=lambda word: -self.counts.get(word, 0))[:limit]
+        relations = related(self.lexicon, key)
+        ranked = sorted(relations.antonyms or relations.synonyms, key=lambda word: -self.counts.get(word, 0))[
+            :limit
+        ]
         return [*ranked, key] if ranked and keep_word else ranked
-
-    def antonyms(self, key: str) -> list[str]:
-        """Every antonym, the closest first."""
-        return list(_related(self.lexicon, key)[0])
 
 
 @lru_cache(maxsize=1 << 16)
-def _related(lexicon: Lexicon, key: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+def related(lexicon: Lexicon, key: str) -> Relations:
     """The antonyms and synonyms of a word's likeliest reading, in the word's own inflection."""
     if key in FUNCTION_WORDS or len(key) < 2 or not key.isalpha():
-        return (), ()
+        return Relations()
     readings = [Reading(key, pos, None) for pos in PARTS_OF_SPEECH] + inflected_readings(key)
     entries = {reading: entry for reading in readings if (entry := lexicon.entry(reading.lemma, reading.pos))}
     if not entries:
-        return (), ()
+        return Relations()
 
     def weight(pair: tuple[Reading, Entry]) -> float:
         reading, entry = pair
@@ -67,5 +72,5 @@ def _related(lexicon: Lexicon, key: str) -> tuple[tuple[str, ...], tuple[str, ..
         antonyms = forms(entry.antonyms, reading.tag) if reading.pos != "NOUN" else ()
         synonyms = forms(entry.synonyms, reading.tag)
         if antonyms or synonyms or reading.pos == "NOUN":
-            return antonyms, synonyms
-    return (), ()
+            return Relations(reading.pos, antonyms, synonyms)
+    return Relations()

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from antitone.text.words import Word
 
@@ -12,7 +12,8 @@ _VOWEL_SOUND = re.compile(
 )
 
 
-class Edit(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Edit:
     """Put `new` in place of `text[start:end]`."""
 
     start: int

@@ -39,7 +39,9 @@ class Checkpoints:
         try:
             return torch.load(path, map_location="cpu", weights_only=True)
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError) as error:
-            raise InputError(f"The checkpoint {path} is damaged. Leave out --resume to start afresh.") from error
+            raise InputError(
+                f"The checkpoint {path} is damaged. Leave out --resume to start afresh."
+            ) from error
 
     def write(self, phase: str, state: dict[str, Any]) -> None:
         partial = self.folder / f"{phase}.partial"

@@ -69,7 +69,12 @@ class Learner:
 
     def state_dict(self) -> dict[str, Any]:
         weights = [weight.detach() for weight in self.weights]
-        return {"weights": weights, "optimiser": self.optimiser.state_dict(), "means": self.means, "steps": self.steps}
+        return {
+            "weights": weights,
+            "optimiser": self.optimiser.state_dict(),
+            "means": self.means,
+            "steps": self.steps,
+        }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.restore(state["weights"])

@@ -71,7 +71,10 @@ def train(phase: Phase, run: Run) -> None:
 def _epoch(phase: Phase, run: Run, title: str, done: int) -> Figures:
     seen, steps = defaultdict(list), len(phase.batches)
     # Each epoch has its own random stream, so a checkpoint needs to hold none.
-    with run.seeded(f"{phase.name} {done}") as random, run.display.bar(title, done * steps, phase.epochs * steps) as advance:
+    with (
+        run.seeded(f"{phase.name} {done}") as random,
+        run.display.bar(title, done * steps, phase.epochs * steps) as advance,
+    ):
         for rows in phase.batches.draw(random):
             for name, value in _finite(phase.step(rows, random), title).items():
                 seen[name].append(value)
@@ -87,5 +90,7 @@ def _epochs_since_best(rows: list[dict[str, Any]]) -> int:
 def _finite(figures: Figures, title: str) -> Figures:
     for name, value in figures.items():
         if not math.isfinite(value):
-            raise InputError(f"Training diverged in {title}: the {name} is {value}. Set a lower learning_rate.")
+            raise InputError(
+                f"Training diverged in {title}: the {name} is {value}. Set a lower learning_rate."
+            )
     return {name: float(value) for name, value in figures.items()}

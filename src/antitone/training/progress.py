@@ -22,6 +22,8 @@ class Display:
         """Yields the function that counts a step. `total` runs to the end of the phase's last epoch."""
         columns = TextColumn(title), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left at most"
         shown = not self._console.quiet and (self._console.is_terminal or self._console.is_jupyter)
-        with Progress(*columns, console=self._console, transient=True, disable=not shown, refresh_per_second=2) as bars:
+        with Progress(
+            *columns, console=self._console, transient=True, disable=not shown, refresh_per_second=2
+        ) as bars:
             task = bars.add_task(title, total=total, completed=done)
             yield lambda: bars.advance(task)

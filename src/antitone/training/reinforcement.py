@@ -36,7 +36,9 @@ class Reinforcement:
         self.ids = generator.tokenizer.form_ids(choices.forms)
         self.last_class = len(dev.scale.names) - 1
         self.reader = RewriteReader(antonymous, choices)
-        self.reward = DualReward(RewriteReader(original.classifier, choices), self.reader, labels, config.samples)
+        self.reward = DualReward(
+            RewriteReader(original.classifier, choices), self.reader, labels, config.samples
+        )
 
         self.dev_labels, self.dev_choices = dev.labels, generator.choices(dev.texts)
         self.dev_original = original.decide(dev.texts).log_probs  # the frozen side's view never changes
@@ -46,7 +48,9 @@ class Reinforcement:
         self.supervisor = Supervisor(antonymous, self.last_class - labels, batches, epochs, run)
         self.learner = Learner(generator.policy, config.generator_learning_rate) if generator.policy else None
         learners = [self.supervisor.learner, *([self.learner] if self.learner else [])]
-        self.phase = Phase("reinforcement", epochs, batches, learners, self.step, self.validate, [self.reward])
+        self.phase = Phase(
+            "reinforcement", epochs, batches, learners, self.step, self.validate, [self.reward]
+        )
 
     def step(self, rows: np.ndarray, random: np.random.Generator) -> Figures:
         config, figures = self.run.config, {}
@@ -64,9 +68,13 @@ class Reinforcement:
 
     def validate(self) -> Figures:
         rewrites = self.generator.rewrite(self.dev_choices)
-        figures = dev_figures(self.dev_logits(self.reader.classifier, rewrites), self.last_class - self.dev_labels)
+        figures = dev_figures(
+            self.dev_logits(self.reader.classifier, rewrites), self.last_class - self.dev_labels
+        )
         before = self.dev_original.argmax(1)
-        after = self.original.calibration.log_probs(self.dev_logits(self.original.classifier, rewrites)).argmax(1)
+        after = self.original.calibration.log_probs(
+            self.dev_logits(self.original.classifier, rewrites)
+        ).argmax(1)
         side_before, side_after = np.sign(2 * before - self.last_class), np.sign(2 * after - self.last_class)
         self.reward.raise_alpha(
             float(figures["dev_accuracy"]),
@@ -74,7 +82,9 @@ class Reinforcement:
             chance=float(np.bincount(self.dev_labels).max() / len(before)),
         )
         # Of the predictions off the middle of the scale, the share that a rewrite sends to its other side.
-        return figures | {"flip_rate": (side_before * side_after < 0).sum() / max(1, np.count_nonzero(side_before))}
+        return figures | {
+            "flip_rate": (side_before * side_after < 0).sum() / max(1, np.count_nonzero(side_before))
+        }
 
     def dev_logits(self, classifier: Classifier, rewrites: list[np.ndarray]) -> np.ndarray:
         tokens = RewriteReader(classifier, self.dev_choices).tokens(np.arange(len(rewrites)), rewrites)

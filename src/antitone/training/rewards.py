@@ -9,19 +9,25 @@ from antitone.inference.rewrite_reader import RewriteReader
 
 
 class DualReward:
-    def __init__(self, original: RewriteReader, antonymous: RewriteReader, labels: np.ndarray, samples: int) -> None:
+    def __init__(
+        self, original: RewriteReader, antonymous: RewriteReader, labels: np.ndarray, samples: int
+    ) -> None:
         self.original, self.antonymous = original, antonymous
         self.alpha = 0.0
         self._reversed = original.classifier.head.out_features - 1 - labels
         # A rewrite is known by a random linear hash of its forms; two differ with odds of about 2**-50.
-        self._multipliers = np.random.default_rng(0).integers(1 << 63, size=original.choices.lengths.max() + 1)
+        self._multipliers = np.random.default_rng(0).integers(
+            1 << 63, size=original.choices.lengths.max() + 1
+        )
         # The frozen side's rewards for each text's latest samples, which a settled policy draws again.
         self._hashes = np.zeros((len(labels), samples), np.int64)
         self._rewards = np.full((len(labels), samples), np.nan, np.float32)
 
     def __call__(self, rows: np.ndarray, rewrites: np.ndarray) -> np.ndarray:
         """Rewards [texts, M] for the `rewrites` [texts, M, longest] of training rows `rows`."""
-        hashes = rewrites @ self._multipliers[1 : rewrites.shape[2] + 1] + rows[:, None] * self._multipliers[0]
+        hashes = (
+            rewrites @ self._multipliers[1 : rewrites.shape[2] + 1] + rows[:, None] * self._multipliers[0]
+        )
         reward = np.zeros(hashes.shape, np.float32)
         if self.alpha < 1:
             same = hashes[:, :, None] == self._hashes[rows][:, None]
@@ -30,7 +36,9 @@ class DualReward:
             self._hashes[rows], self._rewards[rows] = hashes, frozen
             reward += (1 - self.alpha) * frozen
         if self.alpha > 0:
-            reward += self.alpha * self._score(self.antonymous, rows, rewrites, hashes, np.full_like(reward, np.nan))
+            reward += self.alpha * self._score(
+                self.antonymous, rows, rewrites, hashes, np.full_like(reward, np.nan)
+            )
         return reward
 
     def raise_alpha(self, antonymous_accuracy: float, original_accuracy: float, chance: float) -> None:
@@ -40,18 +48,33 @@ class DualReward:
             self.alpha = max(self.alpha, lead / max(lead, original_accuracy - chance))
 
     def state_dict(self) -> dict[str, Any]:
-        return {"alpha": self.alpha, "hashes": torch.from_numpy(self._hashes), "rewards": torch.from_numpy(self._rewards)}
+        return {
+            "alpha": self.alpha,
+            "hashes": torch.from_numpy(self._hashes),
+            "rewards": torch.from_numpy(self._rewards),
+        }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
-        self.alpha, self._hashes, self._rewards = state["alpha"], state["hashes"].numpy(), state["rewards"].numpy()
+        self.alpha, self._hashes, self._rewards = (
+            state["alpha"],
+            state["hashes"].numpy(),
+            state["rewards"].numpy(),
+        )
 
     def _score(
-        self, reader: RewriteReader, rows: np.ndarray, rewrites: np.ndarray, hashes: np.ndarray, known: np.ndarray
+        self,
+        reader: RewriteReader,
+        rows: np.ndarray,
+        rewrites: np.ndarray,
+        hashes: np.ndarray,
+        known: np.ndarray,
     ) -> np.ndarray:
         """`known` with its gaps filled by p(reversed label | rewrite): for two classes, 1 - p(label | rewrite)."""
         text, draw = np.nonzero(np.isnan(known))
         if len(text):
             _, first, copies = np.unique(hashes[text, draw], return_index=True, return_inverse=True)
-            probabilities = reader.score(rows[text[first]], rewrites[text[first], draw[first]]).softmax(1).numpy()
+            probabilities = (
+                reader.score(rows[text[first]], rewrites[text[first], draw[first]]).softmax(1).numpy()
+            )
             known[text, draw] = probabilities[copies, self._reversed[rows[text]]]
         return known

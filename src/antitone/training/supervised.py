@@ -16,7 +16,9 @@ from antitone.training.run import Run
 class Supervisor:
     """The classifier, its learner and the label of each training row, for `epochs` of `batches`."""
 
-    def __init__(self, classifier: Classifier, labels: np.ndarray, batches: Batches, epochs: int, run: Run) -> None:
+    def __init__(
+        self, classifier: Classifier, labels: np.ndarray, batches: Batches, epochs: int, run: Run
+    ) -> None:
         config = run.config
         self.classifier, self.run = classifier, run
         self.learner = Learner(

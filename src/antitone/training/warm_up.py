@@ -17,13 +17,17 @@ from antitone.training.run import Run
 _NEGATIVES = 128
 
 
-def multi_label_loss(policy: Policy, states: Tensor, options: Tensor, valid: Tensor, negatives: Tensor) -> Tensor:
+def multi_label_loss(
+    policy: Policy, states: Tensor, options: Tensor, valid: Tensor, negatives: Tensor
+) -> Tensor:
     """An unbiased estimate of the V binary cross-entropies, summed over the slots.
 
     Each slot's options are scored exactly. `negatives`, drawn evenly from the vocabulary, stand for the rest.
     """
     positive = -functional.logsigmoid(policy.logits(states, options))[valid].sum()
-    logits = states @ policy.output_weight(negatives).T + policy.output_bias(negatives).T  # [slots, negatives]
+    logits = (
+        states @ policy.output_weight(negatives).T + policy.output_bias(negatives).T
+    )  # [slots, negatives]
     is_option = ((options[:, :, None] == negatives) & valid[:, :, None]).any(1)
     negative = functional.softplus(logits).masked_fill(is_option, 0).sum()
     return positive + negative * policy.output_weight.num_embeddings / len(negatives)

@@ -1,0 +1,35 @@
+"""The `antitone` command. Each subcommand imports the library only when it runs, so that help is instant."""
+
+from typing import Any
+
+import click
+
+from antitone.cli.demo import demo
+from antitone.cli.evaluate import evaluate
+from antitone.cli.flip import flip
+from antitone.cli.predict import predict
+from antitone.cli.terminal import printable
+from antitone.cli.train import train
+from antitone.errors import InputError
+
+
+class _Refusal(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise _Refusal(printable(str(error))) from error
+
+
+@click.group(
+    cls=_Commands,
+    commands=[demo, train, predict, evaluate, flip],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="antitone")
+def main() -> None:
+    """Train sentiment classifiers on your own reviews, and use them."""

@@ -1,0 +1,76 @@
+"""`antitone evaluate`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from antitone.cli import options
+from antitone.cli.terminal import json_line, note, printable
+
+if TYPE_CHECKING:
+    from antitone.analysis.metrics import Scores
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@click.argument("data", nargs=-1, required=True, type=options.PATH)
+@options.as_json
+@options.device
+@options.columns
+def evaluate(
+    model: Path,
+    data: Sequence[Path],
+    as_json: bool,
+    device: str | None,
+    text_column: str | None,
+    label_column: str | None,
+    labels: list[str] | None,
+) -> None:
+    """Score a model on labelled texts."""
+    from antitone.analysis.metrics import score
+    from antitone.data.reading import read_examples
+
+    opened = options.open_model(model, device, labels)
+    examples = read_examples(
+        data,
+        text_column=text_column,
+        label_column=label_column,
+        scale=opened.scale,
+        classes=opened.grouped_stars,
+        note=note,
+    )
+    scores = score(opened.probabilities(examples.texts), examples.labels, opened.scale.names)
+    click.echo(json_line(scores) if as_json else describe(scores))
+
+
+def describe(scores: Scores) -> str:
+    low, high = scores.accuracy_interval
+    names = [printable(name) for name in scores.labels]
+    per_class = [
+        [name, f"{each.precision:.3f}", f"{each.recall:.3f}", f"{each.f1:.3f}", f"{each.support:,}"]
+        for name, each in zip(names, scores.per_class.values(), strict=True)
+    ]
+    confusion = [
+        [name, *(f"{count:,}" for count in row)] for name, row in zip(names, scores.confusion, strict=True)
+    ]
+    return "\n".join(
+        [
+            f"Accuracy           {scores.accuracy:.1%} of {scores.n:,} texts (95% interval {low:.1%} to {high:.1%})",
+            f"Macro F1           {scores.macro_f1:.3f}",
+            f"AUC                {'needs two classes' if scores.auc is None else f'{scores.auc:.3f}'}",
+            f"Calibration error  {scores.calibration_error:.3f}",
+            "",
+            *_table([["label", "precision", "recall", "F1", "texts"], *per_class]),
+            "",
+            *_table([["true \\ predicted", *names], *confusion]),
+        ]
+    )
+
+
+def _table(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

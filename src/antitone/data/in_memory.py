@@ -1,0 +1,73 @@
+"""Texts and labels given in Python: lists, arrays, and pandas or Polars columns."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+
+from antitone.data.examples import Examples
+from antitone.data.labels import LabelError, LabelScale
+from antitone.data.reading import checked_text
+from antitone.errors import InputError
+
+
+def as_texts(values: Any) -> list[str]:
+    """A missing value is an empty text, so that every row keeps its place."""
+    texts = []
+    for position, value in enumerate(_column(values, "texts")):
+        if not isinstance(value, str) and not _is_null(value):
+            raise InputError(f"Text {position} is the {type(value).__name__} {value!r:.40}. Give strings.")
+        texts.append(checked_text(str(value) if isinstance(value, str) else "", f"Item {position}"))
+    return texts
+
+
+def as_labels(values: Any) -> list[str | float | bool]:
+    labels = []
+    for position, value in enumerate(_column(values, "labels")):
+        if _is_null(value):
+            raise InputError(f"Label {position} is missing. Label or remove its row.")
+        plain = value.item() if isinstance(value, np.generic) else value
+        labels.append(plain if isinstance(plain, int | float) else str(plain))
+    return labels
+
+
+def as_examples(
+    texts: Any,
+    labels: Any,
+    *,
+    order: Sequence[Any] | None = None,
+    scale: LabelScale | None = None,
+    groups: Any = None,
+) -> Examples:
+    """On `scale` if it is given, and otherwise on the labels' own."""
+    texts, names = as_texts(texts), [str(label).strip() for label in as_labels(labels)]
+    if groups is not None:
+        groups = ["" if _is_null(group) else str(group) for group in _column(groups, "groups")]
+    for what, column in (("labels", names), ("groups", groups)):
+        if column is not None and (len(column) != len(texts) or not texts):
+            raise InputError(
+                f"There are {len(texts)} texts and {len(column)} {what}. Give one for each text."
+            )
+    if isinstance(order, str):
+        raise InputError(f"labels must be a list, most negative first, and not the one string {order!r}.")
+    try:
+        scale = scale or LabelScale.infer(names, None if order is None else [str(name) for name in order])
+        return Examples(texts, scale.encode(names), scale, groups)
+    except LabelError as error:
+        raise InputError(f"Label {names.index(error.value)}: {error}") from None
+
+
+def _column(values: Any, what: str) -> list[Any]:
+    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+        raise InputError(
+            f"The {what} must be a list or a column, not one {type(values).__name__}. Try [value]."
+        )
+    if not hasattr(values, "shape"):
+        return list(values)
+    if tuple(values.shape[1:]) not in ((), (1,)):
+        raise InputError(f"The {what} have the shape {tuple(values.shape)}. Select one column.")
+    return np.asarray(values).astype(object).ravel().tolist()
+
+
+def _is_null(value: Any) -> bool:
+    return value is None or type(value).__name__ == "NAType" or (isinstance(value, float) and value != value)

@@ -1,0 +1,70 @@
+"""Put a model's folder in place whole or not at all, and never over anything but a model."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from antitone.errors import InputError
+
+MANIFEST = "antitone.json"
+_CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def check_destination(path: Path) -> None:
+    """Refuse a place where saving would fail or would destroy a user's file."""
+    path = path.resolve()
+    parent = next(folder for folder in [*path.parents, path] if folder.exists())
+    if not parent.is_dir() or not os.access(parent, os.W_OK):
+        raise InputError(f"Cannot write {path}: {parent} is not a folder that you can write to.")
+    if not path.exists():
+        return
+    if not path.is_dir():
+        raise InputError(f"{path} is a file, and a model is a folder. Choose another name.")
+    if path == Path.cwd() or path.is_mount():
+        raise InputError(f"Saving replaces the whole folder, and {path} is in use. Name a folder inside it.")
+    strangers = sorted({entry.name for entry in path.iterdir()} - _own_files(path) - _CLUTTER)
+    if strangers:
+        raise InputError(
+            f"{path} holds {strangers[0]!r}, which is not part of a model and would be lost. "
+            "Choose another folder, or move that away."
+        )
+
+
+@contextmanager
+def staged(path: Path) -> Iterator[Path]:
+    """Yields an empty folder beside `path`, which takes its place if the block ends well."""
+    check_destination(path)
+    path = path.resolve()
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        staging = Path(tempfile.mkdtemp(prefix=f".{path.name}.saving-", dir=path.parent))
+        new, old = staging / "new", staging / "old"
+        try:
+            new.mkdir()
+            yield new
+            for file in new.iterdir():
+                with file.open("r+b") as written:
+                    os.fsync(written.fileno())
+            if path.exists():
+                shutil.copymode(path, new)  # a private model stays private
+                path.rename(old)
+            new.rename(path)
+        finally:
+            if old.exists() and not path.exists():
+                old.rename(path)
+            shutil.rmtree(staging, ignore_errors=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {path}: {error.strerror or error}. Check the free space and permissions."
+        ) from error
+
+
+def _own_files(path: Path) -> set[str]:
+    try:
+        return {MANIFEST, *json.loads((path / MANIFEST).read_bytes())["files"]}
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()

@@ -1,0 +1,131 @@
+"""What a saved model's folder holds, and how it opens. It has no pickle and no code."""
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save_file
+
+from antitone.data.labels import LabelScale
+from antitone.errors import InputError
+from antitone.inference.curves import draw_curves
+from antitone.inference.destination import MANIFEST, staged
+from antitone.inference.model import Model
+from antitone.inference.predictors import DualPredictor, SinglePredictor
+from antitone.nn.hardware import choose_device
+from antitone.text.candidates import Candidates
+from antitone.text.lexicon import Lexicon
+
+FORMAT_VERSION = 1
+_PREDICTORS = {predictor.kind: predictor for predictor in (SinglePredictor, DualPredictor)}
+_STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON = (
+    "predictor.json",
+    "weights.safetensors",
+    "words.json",
+    "lexicon.tsv.gz",
+)
+_CURVES, _CHART = "curves.json", "curves.svg"
+_NEEDED = (_STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON, _CURVES)
+
+
+def save_model(model: Model, path: Path) -> None:
+    with staged(path) as folder:
+        _write_json(folder / _STRUCTURE, model.predictor.describe())
+        _write_json(folder / _COUNTS, model.candidates.counts)
+        _write_json(folder / _CURVES, model.curves, indent=1)
+        (folder / _LEXICON).write_bytes(model.candidates.lexicon.packed)
+        draw_curves(model.curves, folder / _CHART)
+        # Copies, since safetensors refuses tensors that share memory, as an LSTM's do on a GPU.
+        weights = {
+            name: tensor.to("cpu", copy=True).contiguous()
+            for name, tensor in model.predictor.state_dict().items()
+        }
+        try:
+            save_file(weights, folder / _WEIGHTS)
+        except SafetensorError as error:
+            raise OSError(str(error)) from error
+        (folder / _WEIGHTS).chmod((folder / _CURVES).stat().st_mode)  # safetensors ignores the umask
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "predictor": model.predictor.kind,
+            "labels": model.scale.names,
+            "label_values": model.label_values,
+            "grouped_stars": model.grouped_stars,
+            "settings": model.settings,
+            "dev_scores": model.dev_scores,
+            "files": {name: _checksum(folder / name) for name in (*_NEEDED, _CHART)},
+        }
+        _write_json(folder / MANIFEST, manifest, indent=1)
+
+
+def load_model(path: Path, device: str = "auto") -> Model:
+    if not (path / MANIFEST).is_file():
+        problem = f"has no {MANIFEST}" if path.exists() else "does not exist"
+        raise InputError(
+            f"{path} is not a model: it {problem}. Give a folder that `antitone train -o` wrote."
+        )
+    try:
+        model = _open(path, _read_json(path / MANIFEST))
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Cannot read the model {path}: {error}.") from error
+    except (ValueError, KeyError, TypeError) as error:
+        raise InputError(
+            f"The model {path} is damaged: its {MANIFEST} is not as written ({error!r}). Copy or train it again."
+        ) from error
+    model.predictor.to(choose_device(device)).eval()
+    return model
+
+
+def _open(path: Path, manifest: dict[str, Any]) -> Model:
+    if manifest["format_version"] > FORMAT_VERSION or manifest["predictor"] not in _PREDICTORS:
+        raise InputError(
+            f"The model {path} (format {manifest['format_version']}, {manifest['predictor']!r} predictor) "
+            f"comes from a newer antitone; this one reads format {FORMAT_VERSION}. Upgrade antitone."
+        )
+    for name in _NEEDED:
+        if not (path / name).is_file():
+            raise InputError(
+                f"The model {path} is incomplete: {name} is missing. Copy the whole folder again."
+            )
+        if _checksum(path / name) != manifest["files"][name]:
+            raise InputError(
+                f"The model {path} is damaged: {name} is not as written. Copy or train it again."
+            )
+    candidates = Candidates(Lexicon((path / _LEXICON).read_bytes()), _read_json(path / _COUNTS))
+    with torch.random.fork_rng(devices=[]):  # building a module draws its first weights
+        predictor = _PREDICTORS[manifest["predictor"]].restore(_read_json(path / _STRUCTURE), candidates)
+    predictor.load_state_dict(load_file(path / _WEIGHTS))
+    if len(manifest["labels"]) != predictor.classes:
+        raise ValueError("it lists the wrong number of labels")
+    return Model(
+        predictor,
+        LabelScale(tuple(manifest["labels"])),
+        candidates,
+        manifest["settings"],
+        _read_json(path / _CURVES),
+        manifest["dev_scores"],
+        manifest["label_values"],
+        manifest["grouped_stars"],
+    )
+
+
+def _checksum(path: Path) -> int:
+    """CRC-32, which finds a cut or corrupted copy at the speed of reading it."""
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
+
+
+def _write_json(path: Path, value: Any, indent: int | None = None) -> None:
+    path.write_text(json.dumps(value, indent=indent))
+
+
+def _read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())

@@ -1,0 +1,61 @@
+"""A trained model: a predictor with its labels, its settings and the record of its training."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from antitone.data.labels import LabelScale
+from antitone.inference.predictors import Decisions, Predictor
+from antitone.text.candidates import Candidates
+
+_CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into tight batches
+
+
+@dataclass(frozen=True)
+class Prediction:
+    text: str
+    label: str
+    probabilities: dict[str, float]  # most negative label first
+    side: str | None = None  # of a dual model: "original" or "antonymous", whichever decided
+    antonymous_text: str | None = None  # what the antonymous side read; not a checked counterfactual
+
+
+@dataclass
+class Model:
+    predictor: Predictor
+    scale: LabelScale
+    candidates: Candidates
+    settings: dict[str, Any]
+    curves: list[dict[str, Any]] = field(default_factory=list)
+    dev_scores: dict[str, Any] = field(default_factory=dict)
+    label_values: list[Any] | None = None  # the labels as Python was given them, where they were not text
+    grouped_stars: int | None = None  # the number of classes that ratings were grouped into
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        """[texts, classes], most negative class first."""
+        parts = [decisions.log_probs for _, decisions in self._decide(texts)]
+        return np.exp(np.concatenate([np.empty((0, len(self.scale.names))), *parts]))
+
+    def predictions(self, texts: Sequence[str]) -> list[Prediction]:
+        names, results = self.scale.names, []
+        for chunk, decisions in self._decide(texts):
+            rewrites, best = decisions.rewrites, decisions.log_probs.argmax(1).tolist()
+            for row, values in enumerate(np.exp(decisions.log_probs).tolist()):
+                side = None if rewrites is None else "antonymous" if row in rewrites else "original"
+                rewrite = rewrites[row]() if rewrites and row in rewrites else None
+                results.append(
+                    Prediction(
+                        chunk[row], names[best[row]], dict(zip(names, values, strict=True)), side, rewrite
+                    )
+                )
+        return results
+
+    def _decide(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[str], Decisions]]:
+        start, size = 0, 0
+        for end, text in enumerate(texts, 1):
+            size += len(text) + 1
+            if size >= _CHUNK_CHARACTERS or end == len(texts):
+                yield texts[start:end], self.predictor.decide(texts[start:end])
+                start, size = end, 0

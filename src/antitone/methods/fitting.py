@@ -1,0 +1,80 @@
+"""From labelled examples and settings to a model, by whichever recipe the settings name."""
+
+import hashlib
+import json
+from collections import Counter
+from dataclasses import asdict
+from pathlib import Path
+
+import numpy as np
+
+from antitone.analysis.metrics import score
+from antitone.config import Config
+from antitone.data.examples import Examples
+from antitone.data.splits import split
+from antitone.errors import InputError
+from antitone.inference.model import Model
+from antitone.methods import plain, rcda
+from antitone.nn.hardware import choose_device
+from antitone.text.candidates import Candidates
+from antitone.text.lexicon import Lexicon
+from antitone.text.words import word_keys
+from antitone.training.checkpoints import Checkpoints
+from antitone.training.progress import Display
+from antitone.training.run import Run
+
+_RECIPES = {"plain": plain.fit, "rcda": rcda.fit}
+# English has a candidate for about a third of its words; other languages share a few by chance.
+_LEAST_COVERAGE = 0.02
+
+
+def fit_model(
+    train: Examples,
+    dev: Examples | None,
+    config: Config,
+    verbose: bool = False,
+    checkpoints: Path | None = None,
+    resume: bool = False,
+) -> Model:
+    """With `checkpoints`, each epoch's state goes to that folder, and `resume` carries on from it."""
+    device = choose_device(config.device)
+    if dev is None:
+        train, dev = split(train, config.dev_share, config.seed)
+    counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
+    run = Run(config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose))
+    if config.method == "rcda":
+        _check_coverage(run.candidates)
+    if checkpoints:
+        run.checkpoints = Checkpoints(checkpoints, _fingerprint(train, dev, run), resume)
+    sizes = ", ".join(
+        f"{name!r} {size:,}" for name, size in zip(train.scale.names, np.bincount(train.labels), strict=True)
+    )
+    run.display.say(
+        f"Training {config.method} with {config.encoder} on {device}: {len(train):,} texts ({sizes}), "
+        f"and {len(dev):,} for dev"
+    )
+    model = Model(
+        _RECIPES[config.method](train, dev, run), train.scale, run.candidates, asdict(config), run.curves
+    )
+    model.dev_scores = asdict(score(model.probabilities(dev.texts), dev.labels, train.scale.names))
+    return model
+
+
+def _check_coverage(candidates: Candidates) -> None:
+    commonest = list(candidates.counts.items())[:5000]
+    covered = sum(count for key, count in commonest if candidates.replacements(key, 1))
+    total = sum(count for _, count in commonest)
+    if covered <= _LEAST_COVERAGE * total:
+        raise InputError(
+            f"rcda rewrites texts with a lexicon, which has a replacement for only {covered:,} of these {total:,} "
+            "words; the bundled one is English. Use --method plain, or give your own with --set lexicon=FILE."
+        )
+
+
+def _fingerprint(train: Examples, dev: Examples, run: Run) -> str:
+    digest = hashlib.sha256(run.candidates.lexicon.packed)
+    digest.update(json.dumps([asdict(run.config), train.scale.names, len(train)]).encode())
+    for examples in (train, dev):
+        for text, label in zip(examples.texts, examples.labels.tolist(), strict=True):
+            digest.update(json.dumps([text, label]).encode())
+    return digest.hexdigest()
