@@ -18,8 +18,7 @@ from antitone.text.lexicon import COLUMNS
 FILES = {"ADJ": "adj", "ADV": "adv", "VERB": "verb", "NOUN": "noun"}
 SENSE_KEY_POS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 # Rare senses give replacements that mean something else, so only a lemma's commonest ones count.
-ANTONYM_SENSES = 3
-SYNONYM_SENSES = 2
+SENSES = 2
 
 
 class Pointer(NamedTuple):
@@ -58,15 +57,15 @@ def linked(synset: Synset, symbol: str, synsets: dict[str, Synset]) -> list[Syns
     return [synsets[pointer.offset] for pointer in synset.pointers if pointer.symbol == symbol]
 
 
-def antonyms(lemma: str, senses: list[Synset], synsets: dict[str, Synset]) -> list[str]:
-    """Closest first: direct antonyms, those of the sense's head, then words similar to either."""
-    direct, opposite = [], []
-    for sense in senses:
-        for pointer in sense.pointers:
-            if pointer.symbol == "!" and sense.words[pointer.source - 1] == lemma:
-                direct.append(synsets[pointer.offset].words[pointer.target - 1])
-        for head in linked(sense, "&", synsets) if sense.satellite else [sense]:
-            opposite += linked(head, "!", synsets)
+def antonyms(lemma: str, sense: Synset, synsets: dict[str, Synset]) -> list[str]:
+    """Closest first: direct antonyms, those of the sense's head, then words similar to those."""
+    direct = [
+        synsets[pointer.offset].words[pointer.target - 1]
+        for pointer in sense.pointers
+        if pointer.symbol == "!" and sense.words[pointer.source - 1] == lemma
+    ]
+    own_heads = linked(sense, "&", synsets) if sense.satellite else [sense]
+    opposite = [synset for head in own_heads for synset in linked(head, "!", synsets)]
     similar = [synset for head in opposite for synset in linked(head, "&", synsets)]
     heads = [synset.words[0] for synset in opposite]
     return direct + heads + [word for synset in opposite + similar for word in synset.usual]
@@ -88,8 +87,9 @@ def rows(folder: Path) -> Iterator[tuple[str, ...]]:
         for lemma, offsets in index.items():
             # A sense that capitalises the lemma is a name.
             senses = [synsets[at] for at in offsets if lemma in synsets[at].words]
-            opposite = cell(lemma, antonyms(lemma, senses[:ANTONYM_SENSES], synsets))
-            alike = cell(lemma, [word for sense in senses[:SYNONYM_SENSES] for word in sense.usual])
+            by_sense = (cell(lemma, antonyms(lemma, sense, synsets)) for sense in senses[:SENSES])
+            opposite = next(filter(None, by_sense), "")
+            alike = cell(lemma, [word for sense in senses[:SENSES] for word in sense.usual])
             if lemma.isalpha() and (opposite or alike or counts[lemma, pos]):
                 yield lemma, pos, str(counts[lemma, pos]), opposite, alike
 

@@ -39,22 +39,22 @@ class Config:
     min_batches: int = _setting(30)  # an epoch repeats a small data set until it has this many batches
     patience: int = _setting(3)  # stop after this many epochs with no gain on dev; 0 never stops
     batch_size: int = _setting(64, 1)
-    learning_rate: float | None = _setting(2e-3, 1e-9, 1)  # None goes by the encoder's width
+    learning_rate: float | None = _setting(1.5e-3, 1e-9, 1)  # None goes by the encoder's width
     schedule: str = _setting("constant", choices=("constant", "linear"))  # linear: warm up, then decay
     weight_decay: float = _setting(0.0)
     averaging: float = _setting(1.0)  # validate and keep the mean weights of about this many epochs
-    class_balance: float = _setting(0.5, 0, 1)  # a class weighs its frequency to minus this power
+    class_balance: float = _setting(1.0, 0, 1)  # how far to make up for skewed classes
     dropout: float = _setting(0.3, 0, 0.9)  # on the text's representation, and inside a Transformer
 
     # Encoders trained from scratch
     vocabulary_size: int = _setting(50_000, 1)
-    embedding_size: int = _setting(128, 1, 4096)  # LSTM only
+    embedding_size: int = _setting(256, 1, 4096)  # LSTM only
     hidden_size: int = _setting(64, 1, 4096)
     layers: int = _setting(2, 1, 48)  # Transformer only
     bidirectional: bool = _setting(False)  # LSTM only
     pooling: str = _setting("max", choices=("max", "last"))  # LSTM only
-    embedding_dropout: float = _setting(0.5, 0, 0.9)  # LSTM only
-    word_dropout: float = _setting(0.1, 0, 0.9)  # share of words read as unknown in training
+    embedding_dropout: float = _setting(0.75, 0, 0.9)  # LSTM only
+    word_dropout: float = _setting(0.2, 0, 0.9)  # share of words read as unknown in training
 
     # RCDA
     lexicon: str | None = _setting(None)  # a table to use in place of WordNet's
@@ -65,7 +65,7 @@ class Config:
     sides: str = _setting("both", choices=("both", "antonymous"))  # antonymous: the paper's ablation
     generator_size: int = _setting(64, 1, 4096)
     generator_batch_size: int = _setting(64, 1)
-    generator_learning_rate: float = _setting(1e-3, 1e-9, 1)
+    generator_learning_rate: float = _setting(3e-3, 1e-9, 1)
     warmup_epochs: int = _setting(1)
     reinforcement_epochs: int | None = _setting(None, 1)  # None: the same as epochs
     reward_share: float = _setting(1.0, 0, 1)  # share of an epoch's batches that update the generator

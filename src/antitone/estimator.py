@@ -11,7 +11,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from antitone.analysis.metrics import Scores, score
 from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, Config
-from antitone.data.examples import Examples
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
 from antitone.inference.flipping import Flip, flip
@@ -70,7 +69,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, dev: tuple[Any, Any] | None = None, groups: Any = None) -> Self:
         """Train afresh. `dev` is (texts, labels); without it a stratified share of the rows is held out.
 
-        Rows with the same value in `groups`, such as a review and its rewrite, stay on one side of that split.
+        Rows with the same value in `groups`, such as a review and its rewrite, stay on one side of it.
         """
         from antitone.methods.fitting import fit_model  # prediction never imports training
 
@@ -99,7 +98,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def evaluate(self, X: Any, y: Any) -> Scores:
         model = self._model()
-        examples: Examples = as_examples(X, y, scale=model.scale)
+        examples = as_examples(X, y, scale=model.scale)
         return score(model.probabilities(examples.texts), examples.labels, model.scale.names)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
@@ -110,7 +109,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return float(np.average(right, weights=sample_weight))
 
     def flip(self, X: Any, n: int = 1, to: Any = None, protect: Iterable[str] = ()) -> list[Flip]:
-        """Up to `n` rewrites of each text towards the opposite label, or `to`, leaving `protect` untouched."""
+        """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`."""
         protected = [protect] if isinstance(protect, str) else list(protect)
         return flip(self._model(), as_texts(X), n, None if to is None else str(to), protected)
 
@@ -134,11 +133,15 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
 
-def load(path: str | os.PathLike[str], device: str = "auto") -> SentimentClassifier:
-    """Open a saved model. Its parameters are those that it was trained with, so `clone` can train it again."""
-    model = load_model(Path(path), device)
-    named = {name: model.settings[name] for name in _NAMED_SETTINGS if name in model.settings}
+def load(
+    path: str | os.PathLike[str], device: str = "auto", precision: str = "float32"
+) -> SentimentClassifier:
+    """Open a saved model. It has the parameters that it was trained with, so a clone can train again.
+
+    A `precision` of "auto" predicts in bfloat16 where that is quicker, and less exact.
+    """
+    model = load_model(Path(path), device, precision)
+    named = {name: model.settings[name] for name in _NAMED_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
-    return SentimentClassifier(
-        **named | {"device": device}, labels=list(model.scale.names), settings=others
-    )._adopt(model)
+    classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)
+    return classifier.set_params(device=device)._adopt(model)

@@ -32,9 +32,7 @@ def demo(output: Path | None, encoder: str) -> None:
 
     if output:
         check_destination(output)
-    note(
-        "The sample: review sentences collected by Hu and Liu (2004), with ratings from Hutto and Gilbert (2014)."
-    )
+    note("Sentences collected by Hu and Liu (2004), with ratings from Hutto and Gilbert (2014).")
     train, test = split(read_examples([SAMPLE], note=lambda _: None), 0.2, seed=0)
     model = fit_model(train, None, Config.resolve({"method": "rcda", "encoder": encoder}), verbose=True)
     sections = {

@@ -20,12 +20,14 @@ if TYPE_CHECKING:
 @click.argument("data", nargs=-1, required=True, type=options.PATH)
 @options.as_json
 @options.device
+@options.precision
 @options.columns
 def evaluate(
     model: Path,
     data: Sequence[Path],
     as_json: bool,
     device: str | None,
+    precision: str,
     text_column: str | None,
     label_column: str | None,
     labels: list[str] | None,
@@ -34,7 +36,7 @@ def evaluate(
     from antitone.analysis.metrics import score
     from antitone.data.reading import read_examples
 
-    opened = options.open_model(model, device, labels)
+    opened = options.open_model(model, device, precision, labels)
     examples = read_examples(
         data,
         text_column=text_column,
@@ -59,7 +61,8 @@ def describe(scores: Scores) -> str:
     ]
     return "\n".join(
         [
-            f"Accuracy           {scores.accuracy:.1%} of {scores.n:,} texts (95% interval {low:.1%} to {high:.1%})",
+            f"Texts              {scores.n:,}",
+            f"Accuracy           {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})",
             f"Macro F1           {scores.macro_f1:.3f}",
             f"AUC                {'needs two classes' if scores.auc is None else f'{scores.auc:.3f}'}",
             f"Calibration error  {scores.calibration_error:.3f}",

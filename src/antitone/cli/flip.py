@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from antitone.cli import options
-from antitone.cli.terminal import json_line, printable
+from antitone.cli.terminal import json_line, note, printable
 
 if TYPE_CHECKING:
     from antitone.inference.flipping import Flip, Rewrite
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 )
 @options.as_json
 @options.device
+@options.precision
 @options.columns
 def flip(
     model: Path,
@@ -38,16 +40,21 @@ def flip(
     protect: Sequence[str],
     as_json: bool,
     device: str | None,
+    precision: str,
     text_column: str | None,
     label_column: str | None,
     labels: list[str] | None,
 ) -> None:
     """Rewrite each text to the opposite sentiment."""
     from antitone.inference import flipping
+    from antitone.text.language import looks_foreign
+    from antitone.text.words import word_keys
 
     chunks = options.rows_to_label(data, texts, text_column)
-    opened = options.open_model(model, device, labels)
-    for rows in chunks:
+    opened = options.open_model(model, device, precision, labels)
+    for number, rows in enumerate(chunks):
+        if not number and looks_foreign(Counter(word_keys(" ".join(rows.texts[:200])))):
+            note("These texts do not look English, the only language whose grammar flip knows.")
         for result in flipping.flip(opened, rows.texts, count, to, protect):
             click.echo(json_line(result) if as_json else describe(result))
 

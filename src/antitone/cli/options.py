@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from antitone.cli.terminal import note
+from antitone.config import PRECISIONS
 from antitone.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,12 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
 
 device = click.option("--device", help="auto (the default), cpu, cuda, cuda:N or mps.")
+precision = click.option(
+    "--precision",
+    type=click.Choice(PRECISIONS),
+    default="float32",
+    help="Default: float32. auto uses bfloat16 where that is quicker, and less exact.",
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 text = click.option(
     "--text", "texts", multiple=True, help="A text to use in place of a file. May be repeated."
@@ -40,10 +47,10 @@ def columns(command: Command) -> Command:
     return command
 
 
-def open_model(path: Path, device: str | None, labels: Sequence[str] | None) -> Model:
+def open_model(path: Path, device: str | None, precision: str, labels: Sequence[str] | None) -> Model:
     from antitone.inference.folder import load_model
 
-    model = load_model(path, device or "auto")
+    model = load_model(path, device or "auto", precision)
     if labels and (order := [model.scale.index(label) for label in labels]) != sorted(order):
         raise InputError(f"The model's labels run {', '.join(model.scale.names)}. Leave out --labels.")
     return model

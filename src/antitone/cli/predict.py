@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("-o", "--output", type=options.PATH, help="Write the rows, with their labels, to this table.")
 @options.as_json
 @options.device
+@options.precision
 @options.columns
 def predict(
     model: Path,
@@ -31,6 +32,7 @@ def predict(
     output: Path | None,
     as_json: bool,
     device: str | None,
+    precision: str,
     text_column: str | None,
     label_column: str | None,
     labels: list[str] | None,
@@ -42,7 +44,7 @@ def predict(
     with (
         table_writer(output, inputs=[model, *([data] if data else [])]) if output else nullcontext() as write
     ):
-        opened = options.open_model(model, device, labels)
+        opened = options.open_model(model, device, precision, labels)
         for rows in chunks:
             predictions = opened.predictions(rows.texts)
             count += len(predictions)

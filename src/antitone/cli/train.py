@@ -1,6 +1,5 @@
 """`antitone train`."""
 
-import shutil
 import tomllib
 from collections.abc import Sequence
 from functools import partial
@@ -69,6 +68,7 @@ def train(
     # Only now that the input is known to be good does the user wait for torch.
     from antitone.inference.folder import save_model
     from antitone.methods.fitting import fit_model
+    from antitone.training.checkpoints import discard_checkpoints
 
     checkpoints = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
     try:
@@ -78,7 +78,7 @@ def train(
         raise SystemExit(130) from None
     model.grouped_stars = classes
     save_model(model, output)
-    shutil.rmtree(checkpoints, ignore_errors=True)
+    discard_checkpoints(checkpoints)
     scores = model.dev_scores
     click.echo(
         printable(

@@ -1,6 +1,6 @@
 """Find few edits that take a text to another label, checking each rewrite with the model.
 
-Each move is first scored in the words around it, so that the cost is linear in the text's length. The
+Each move is first scored in its own sentence, so that the cost is linear in the text's length. The
 strongest moves are then applied to the whole text, in growing numbers, until the model is convinced.
 """
 
@@ -14,10 +14,10 @@ from antitone.errors import InputError
 from antitone.inference.model import Model
 from antitone.text.edits import Edit, apply_edits
 from antitone.text.moves import Move, find_moves
-from antitone.text.words import split_words
+from antitone.text.words import Word, split_words
 
 MAX_REWRITES = 50
-_CONTEXT = 24  # words on each side of a move
+_LONGEST_SENTENCE = 64  # in words
 _CONVINCED = 0.7  # the probability of the target at which no more edits are added
 _WEAKEST_MOVE = 0.15  # of the strongest move's gain; weaker ones are mostly noise
 _NEGATION_DISCOUNT = 0.5  # models overreact to a bare "not", and an opposite word reads better
@@ -81,13 +81,11 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
     plans = []
     for search in searches:
         words, pairs = split_words(search.text), []
-        moves = find_moves(search.text, words, model.candidates, protect)
+        moves, sentences = find_moves(search.text, words, model.candidates, protect), _sentences(words)
         for move in moves:
-            # Contexts start on a grid, so that neighbouring moves share the unedited snippet.
-            block = move.words.start // _CONTEXT
-            first, last = max(0, (block - 1) * _CONTEXT), min(len(words), (block + 2) * _CONTEXT) - 1
-            start = words[first].start
-            snippet = search.text[start : words[last].end]
+            start, end = sentences[move.words.start]
+            start = min(start, move.edits[0].start)
+            snippet = search.text[start:end]
             edited = apply_edits(snippet, [Edit(e.start - start, e.end - start, e.new) for e in move.edits])
             pairs.append([snippets.setdefault(text, len(snippets)) for text in (snippet, edited)])
         plans.append((moves, np.array(pairs, np.int64).reshape(-1, 2)))
@@ -105,8 +103,17 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
         search.moves = [moves[index] for index in np.argsort(-gains, kind="stable") if gains[index] > floor]
 
 
+def _sentences(words: Sequence[Word]) -> list[tuple[int, int]]:
+    """For each word, the span of its sentence, or of its part of a very long one."""
+    spans: list[tuple[int, int]] = []
+    for end, word in enumerate(words, 1):
+        if word.key in (".", "!", "?") or end - len(spans) == _LONGEST_SENTENCE or end == len(words):
+            spans += [(words[len(spans)].start, word.end)] * (end - len(spans))
+    return spans
+
+
 def _climb(model: Model, searches: list[_Search], skipped: int) -> None:
-    """Try ever more of each text's moves, leaving out its `skipped` strongest, and record the best rewrite."""
+    """Try ever more of each text's moves, less its `skipped` strongest, and record the best rewrite."""
     ladders = {index: _ladder(search.moves[skipped:]) for index, search in enumerate(searches)}
     best: dict[int, tuple[tuple[float, ...], Rewrite]] = {}
     while steps := {index: edits for index, ladder in ladders.items() if (edits := next(ladder, None))}:
@@ -116,14 +123,15 @@ def _climb(model: Model, searches: list[_Search], skipped: int) -> None:
         ):
             target, label = searches[index].target, int(values.argmax())
             flipped, reached = bool(target[label]), float(values[target].sum())
+            # One label of a fine scale seldom gets much probability, so there it need only come first.
             convinced = flipped and (reached >= _CONVINCED or target.sum() < len(target) // 2)
             rank = (not flipped, not convinced, len(edits) * convinced, -reached)
             if index not in best or rank < best[index][0]:
                 best[index] = rank, Rewrite(text, model.scale.names[label], flipped, edits)
             if convinced:
                 del ladders[index]
-    for index, (rank, rewrite) in best.items():
-        searches[index].found[rewrite.text] = rank, rewrite
+    for index, ranked in best.items():
+        searches[index].found[ranked[1].text] = ranked
 
 
 def _ladder(moves: list[Move]) -> Iterator[list[Edit]]:

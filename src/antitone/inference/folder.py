@@ -9,6 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
+from antitone.config import PRECISIONS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.inference.curves import draw_curves
@@ -61,7 +62,9 @@ def save_model(model: Model, path: Path) -> None:
         _write_json(folder / MANIFEST, manifest, indent=1)
 
 
-def load_model(path: Path, device: str = "auto") -> Model:
+def load_model(path: Path, device: str = "auto", precision: str = "float32") -> Model:
+    if precision not in PRECISIONS:
+        raise InputError(f"The precision must be one of {', '.join(PRECISIONS)}, not {precision!r}.")
     if not (path / MANIFEST).is_file():
         problem = f"has no {MANIFEST}" if path.exists() else "does not exist"
         raise InputError(
@@ -75,17 +78,18 @@ def load_model(path: Path, device: str = "auto") -> Model:
         raise InputError(f"Cannot read the model {path}: {error}.") from error
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(
-            f"The model {path} is damaged: its {MANIFEST} is not as written ({error!r}). Copy or train it again."
+            f"The model {path} has a damaged {MANIFEST} ({error!r}). Copy or train it again."
         ) from error
     model.predictor.to(choose_device(device)).eval()
+    model.precision = precision
     return model
 
 
 def _open(path: Path, manifest: dict[str, Any]) -> Model:
     if manifest["format_version"] > FORMAT_VERSION or manifest["predictor"] not in _PREDICTORS:
         raise InputError(
-            f"The model {path} (format {manifest['format_version']}, {manifest['predictor']!r} predictor) "
-            f"comes from a newer antitone; this one reads format {FORMAT_VERSION}. Upgrade antitone."
+            f"The model {path} has the format {manifest['format_version']} or a kind of predictor that this "
+            f"antitone, which reads format {FORMAT_VERSION}, does not know. Upgrade antitone."
         )
     for name in _NEEDED:
         if not (path / name).is_file():

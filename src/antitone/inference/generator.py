@@ -89,14 +89,18 @@ class Generator(nn.Module):
         rewrites = list(choices.words)
         for rows in by_length(choices.lengths, 4 * TOKEN_BUDGET):
             slots = Slots.of(choices, rows)
-            scores = self.log_probs(slots, ids).cpu().numpy()
-            if self.policy is None:  # a random draw, but one that depends on its own text alone
-                for index, row in enumerate(rows):
-                    mine = slots.owner == index
-                    seed = zlib.crc32(" ".join(choices.forms[form] for form in choices.words[row]).encode())
-                    scores[mine] += (
-                        np.random.default_rng(seed).random((self.limit + 1, mine.sum()))[: scores.shape[1]].T
-                    )
-            for row, forms in zip(rows, slots.fill(scores.argmax(1)[:, None])[:, 0], strict=True):
+            if self.policy is None:
+                picks = _draw_by_text(slots, [choices.texts[row] for row in rows])
+            else:
+                picks = self.log_probs(slots, ids).argmax(1).cpu().numpy()
+            for row, forms in zip(rows, slots.fill(picks[:, None])[:, 0], strict=True):
                 rewrites[row] = forms[: choices.lengths[row]]
         return rewrites
+
+
+def _draw_by_text(slots: Slots, texts: list[str]) -> np.ndarray:
+    """A random option for each slot, seeded by its own text so that batch mates play no part."""
+    sizes = np.bincount(slots.owner, minlength=len(texts))
+    seeds = (zlib.crc32(text.encode()) for text in texts)
+    draws = [np.random.default_rng(seed).random(size) for seed, size in zip(seeds, sizes, strict=True)]
+    return (np.concatenate(draws) * (slots.options != NO_OPTION).sum(1)).astype(np.int64)

@@ -8,6 +8,7 @@ import numpy as np
 
 from antitone.data.labels import LabelScale
 from antitone.inference.predictors import Decisions, Predictor
+from antitone.nn.hardware import computing_in, memory_refusal
 from antitone.text.candidates import Candidates
 
 _CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into tight batches
@@ -32,6 +33,8 @@ class Model:
     dev_scores: dict[str, Any] = field(default_factory=dict)
     label_values: list[Any] | None = None  # the labels as Python was given them, where they were not text
     grouped_stars: int | None = None  # the number of classes that ratings were grouped into
+    # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
+    precision: str = "float32"
 
     def probabilities(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, classes], most negative class first."""
@@ -53,9 +56,11 @@ class Model:
         return results
 
     def _decide(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[str], Decisions]]:
-        start, size = 0, 0
+        start, size, device = 0, 0, next(self.predictor.parameters()).device
         for end, text in enumerate(texts, 1):
             size += len(text) + 1
             if size >= _CHUNK_CHARACTERS or end == len(texts):
-                yield texts[start:end], self.predictor.decide(texts[start:end])
+                with memory_refusal(), computing_in(self.precision, device):
+                    decisions = self.predictor.decide(texts[start:end])
+                yield texts[start:end], decisions
                 start, size = end, 0

@@ -1,6 +1,6 @@
 """The ways to predict: one classifier, or RCDA's two sides."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from typing import Any, ClassVar
@@ -28,7 +28,7 @@ class Calibration:
 class Decisions:
     log_probs: np.ndarray  # [texts, classes], most negative class first
     # From a dual predictor: for each text that the antonymous side decided, how to spell out what it read.
-    rewrites: dict[int, Callable[[], str]] | None = None
+    rewrites: Mapping[int, Callable[[], str]] | None = None
 
 
 class SinglePredictor(nn.Module):
@@ -79,14 +79,16 @@ class DualPredictor(nn.Module):
         log_probs = self.original.decide(texts).log_probs
         # Above tau the original side decides whatever the other says, so those texts need no rewrite.
         unsure = np.flatnonzero(np.exp(log_probs.max(1)) <= (1 if self.tau is None else self.tau))
-        choices = self.generator.choices([texts[row] for row in unsure])
+        choices = self.generator.choices([texts[row] for row in unsure.tolist()])
         rewrites = self.generator.rewrite(choices)
         places = np.arange(len(unsure))
         tokens = RewriteReader(self.antonymous.classifier, choices).tokens(places, rewrites)
         mirrored = self.antonymous.log_probs(tokens)[:, ::-1]
         taken = places if self.tau is None else places[defers(log_probs[unsure], mirrored, self.tau)]
         log_probs[unsure[taken]] = mirrored[taken]
-        read = {int(unsure[place]): partial(choices.render, place, rewrites[place]) for place in taken}
+        read = {
+            int(unsure[place]): partial(choices.render, place, rewrites[place]) for place in taken.tolist()
+        }
         return Decisions(self.calibration.log_probs(log_probs), read)
 
     def describe(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
@@ -12,20 +13,19 @@ from antitone.analysis.metrics import score
 from antitone.config import Config
 from antitone.data.examples import Examples
 from antitone.data.splits import split
-from antitone.errors import InputError
 from antitone.inference.model import Model
+from antitone.inference.predictors import Predictor
 from antitone.methods import plain, rcda
-from antitone.nn.hardware import choose_device
+from antitone.nn.hardware import choose_device, memory_refusal
 from antitone.text.candidates import Candidates
+from antitone.text.language import looks_foreign
 from antitone.text.lexicon import Lexicon
 from antitone.text.words import word_keys
 from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
 from antitone.training.run import Run
 
-_RECIPES = {"plain": plain.fit, "rcda": rcda.fit}
-# English has a candidate for about a third of its words; other languages share a few by chance.
-_LEAST_COVERAGE = 0.02
+_RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {"plain": plain.fit, "rcda": rcda.fit}
 
 
 def fit_model(
@@ -42,8 +42,11 @@ def fit_model(
         train, dev = split(train, config.dev_share, config.seed)
     counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
     run = Run(config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose))
-    if config.method == "rcda":
-        _check_coverage(run.candidates)
+    if config.method == "rcda" and config.lexicon is None and looks_foreign(counts):
+        run.display.say(
+            "These texts do not look English, so rcda has little to rewrite. --method plain is quicker; "
+            "--set lexicon=FILE takes a table for their language."
+        )
     if checkpoints:
         run.checkpoints = Checkpoints(checkpoints, _fingerprint(train, dev, run), resume)
     sizes = ", ".join(
@@ -53,22 +56,11 @@ def fit_model(
         f"Training {config.method} with {config.encoder} on {device}: {len(train):,} texts ({sizes}), "
         f"and {len(dev):,} for dev"
     )
-    model = Model(
-        _RECIPES[config.method](train, dev, run), train.scale, run.candidates, asdict(config), run.curves
-    )
+    with memory_refusal():
+        predictor = _RECIPES[config.method](train, dev, run)
+    model = Model(predictor, train.scale, run.candidates, asdict(config), run.curves)
     model.dev_scores = asdict(score(model.probabilities(dev.texts), dev.labels, train.scale.names))
     return model
-
-
-def _check_coverage(candidates: Candidates) -> None:
-    commonest = list(candidates.counts.items())[:5000]
-    covered = sum(count for key, count in commonest if candidates.replacements(key, 1))
-    total = sum(count for _, count in commonest)
-    if covered <= _LEAST_COVERAGE * total:
-        raise InputError(
-            f"rcda rewrites texts with a lexicon, which has a replacement for only {covered:,} of these {total:,} "
-            "words; the bundled one is English. Use --method plain, or give your own with --set lexicon=FILE."
-        )
 
 
 def _fingerprint(train: Examples, dev: Examples, run: Run) -> str:

@@ -1,6 +1,8 @@
 """Choose the device, and the precision that is quickest on it."""
 
-from contextlib import AbstractContextManager, nullcontext
+import re
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import torch
 
@@ -31,3 +33,16 @@ def computing_in(precision: str, device: torch.device) -> AbstractContextManager
     if precision == "bfloat16" or (precision == "auto" and has_fast_bfloat16(device)):
         return torch.autocast(device.type, torch.bfloat16)
     return nullcontext()
+
+
+@contextmanager
+def memory_refusal() -> Iterator[None]:
+    """Turn a failed allocation into a message. On a CPU or an Apple GPU torch raises a plain RuntimeError."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        if isinstance(error, RuntimeError) and not re.search("allocate memory|out of memory", str(error)):
+            raise
+        raise InputError(
+            "There is too little memory. Choose a smaller --encoder or another --device."
+        ) from error

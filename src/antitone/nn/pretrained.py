@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import torch
+from safetensors import SafetensorError
 from torch import Tensor
 
 from antitone.errors import InputError
@@ -48,9 +49,11 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
 
     try:
         with _quiet():
-            model = AutoModel.from_pretrained(name, trust_remote_code=False, dtype=torch.float32)
+            model, report = AutoModel.from_pretrained(
+                name, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+            )
             source: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise InputError(
             f"Cannot load the encoder {name!r}. Give lstm, transformer, a model's folder, or a Hugging Face "
             f"model's name (which needs the network once). The cause: {str(error).strip().splitlines()[0]}"
@@ -60,6 +63,8 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
     has_words = hasattr(source, "backend_tokenizer") and len(source) > len(source.all_special_ids)
     if config.is_encoder_decoder or model.main_input_name != "input_ids" or not has_words:
         raise InputError(f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa.")
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+        raise InputError(f"The encoder {name!r} lacks some weights, such as {missing[0]}. Choose another.")
 
     tokenizer = SubwordTokenizer.adapt(source.backend_tokenizer, source.pad_token_id or 0)
     # RoBERTa and its kin number positions from just past the padding id.

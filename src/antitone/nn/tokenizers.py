@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Regex, Tokenizer, normalizers
 
-from antitone.text.words import APOSTROPHES, LINE_BREAK_TAG, word_keys
+from antitone.text.words import APOSTROPHE, CLITIC, MARKUP_SPACE, word_keys
 
 PADDING, UNKNOWN, START = 0, 1, 2
 _RESERVED = 3
@@ -58,11 +58,15 @@ class SubwordTokenizer:
         backend.no_truncation()
         backend.no_padding()
         steps = [
-            (f"[{APOSTROPHES}]", "'"),
-            (rf"(?i)(?:{LINE_BREAK_TAG}|\s)+", " "),
-            (r"(?i) (?=(?:n't|'(?:s|re|ve|ll|d|m))\b(?!'))|\A | \z", ""),
+            (APOSTROPHE, "'"),
+            (rf"(?i)(?:{MARKUP_SPACE}|\s)+", " "),
+            (rf"(?i) (?=(?:n't\b|'{CLITIC})(?!'))|\A | \z", ""),
             (r"(?i)-lrb-", "("),
             (r"(?i)-rrb-", ")"),
+            (r"[“”]|&quot;", '"'),
+            (r"&lt;", "<"),
+            (r"&gt;", ">"),
+            (r"&amp;", "&"),
         ]
         own = [] if backend.normalizer is None else [backend.normalizer]
         backend.normalizer = normalizers.Sequence(
@@ -89,6 +93,5 @@ class SubwordTokenizer:
 def restore_tokenizer(description: dict[str, Any]) -> WordTokenizer | SubwordTokenizer:
     if "words" in description:
         return WordTokenizer(**description)
-    return SubwordTokenizer(
-        **description | {"backend": Tokenizer.from_str(json.dumps(description["backend"]))}
-    )
+    backend = Tokenizer.from_str(json.dumps(description["backend"]))
+    return SubwordTokenizer(backend, description["prefix"], description["suffix"], description["padding"])

@@ -1,7 +1,6 @@
 """What each word may become (RCDA, section 3.1): an antonym, else a synonym, else itself."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import NamedTuple
 
 from antitone.text.inflection import Reading, inflect, inflected_readings
@@ -37,18 +36,24 @@ class Candidates:
     def __init__(self, lexicon: Lexicon, counts: Mapping[str, int]) -> None:
         self.lexicon = lexicon
         self.counts = counts
+        self._known: dict[str, Relations] = {}
+
+    def related(self, key: str) -> Relations:
+        relations = self._known.get(key) or _look_up(self.lexicon, key)
+        if relations.pos:  # keeping only the lexicon's words bounds the memory
+            self._known[key] = relations
+        return relations
 
     def replacements(self, key: str, limit: int, keep_word: bool = False) -> list[str]:
         """The paper's top K: antonyms of an adjective, adverb or verb that has them, else synonyms."""
-        relations = related(self.lexicon, key)
+        relations = self.related(key)
         ranked = sorted(relations.antonyms or relations.synonyms, key=lambda word: -self.counts.get(word, 0))[
             :limit
         ]
         return [*ranked, key] if ranked and keep_word else ranked
 
 
-@lru_cache(maxsize=1 << 16)
-def related(lexicon: Lexicon, key: str) -> Relations:
+def _look_up(lexicon: Lexicon, key: str) -> Relations:
     """The antonyms and synonyms of a word's likeliest reading, in the word's own inflection."""
     if key in FUNCTION_WORDS or len(key) < 2 or not key.isalpha():
         return Relations()

@@ -3,7 +3,7 @@
 import csv
 import gzip
 import io
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
@@ -49,19 +49,24 @@ class Lexicon:
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], list[str]]:
-        try:
-            table = gzip.decompress(self.packed).decode("utf-8-sig").lower()
-        except (OSError, EOFError, UnicodeDecodeError) as error:
-            raise InputError(f"{self.source} is not a UTF-8 table, plain or gzipped: {error}.") from error
-        rows: dict[tuple[str, str], list[str]] = {}
-        for number, cells in enumerate(csv.reader(io.StringIO(table, newline=None), delimiter="\t"), 1):
-            word, pos, *rest = [cell.strip() for cell in cells] + [""] * (len(COLUMNS) - len(cells))
-            if not any([word, pos, *rest]) or (word, pos, *rest) == COLUMNS:
-                continue
-            if len(rest) != 3 or pos.upper() not in PARTS_OF_SPEECH or not (rest[0] or "0").isdecimal():
-                raise InputError(
-                    f"{self.source}, row {number}: expected the tab-separated columns {', '.join(COLUMNS)}, "
-                    f"with pos one of {', '.join(PARTS_OF_SPEECH)} and a whole count; found {cells}."
-                )
+        return _parse(self.packed, self.source)
+
+
+@lru_cache(maxsize=2)  # every model of a grid search shares one table
+def _parse(packed: bytes, source: str) -> dict[tuple[str, str], list[str]]:
+    try:
+        table = gzip.decompress(packed).decode("utf-8-sig").lower()
+        lines = list(csv.reader(io.StringIO(table, newline=None), delimiter="\t"))
+    except (OSError, EOFError, UnicodeDecodeError, csv.Error) as error:
+        raise InputError(f"{source} is not a UTF-8 table, plain or gzipped: {error}.") from error
+    rows = {}
+    for number, cells in enumerate(lines, 1):
+        word, pos, *rest = [cell.strip() for cell in cells] + [""] * (len(COLUMNS) - len(cells))
+        if len(rest) == 3 and pos.upper() in PARTS_OF_SPEECH and (rest[0] or "0").isdecimal():
             rows[word, pos.upper()] = rest
-        return rows
+        elif any([word, pos, *rest]) and (word, pos, *rest) != COLUMNS:
+            raise InputError(
+                f"{source}, row {number}: expected the tab-separated columns {', '.join(COLUMNS)}, "
+                f"with pos one of {', '.join(PARTS_OF_SPEECH)} and a whole count; found {cells!r:.120}."
+            )
+    return rows

@@ -4,21 +4,21 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from antitone.text.candidates import Candidates, related
+from antitone.text.candidates import Candidates
 from antitone.text.edits import Edit, replace_words
 from antitone.text.words import Word, word_keys
 
-# WordNet opposes "great" to "small" and "horrible" to "unalarming", so plain praise and blame are paired here.
+# WordNet opposes "great" to "small" and "horrible" to "unalarming", so common praise and blame pair up here.
 _PAIRS = """
     good/bad great/terrible great/poor good/poor excellent/awful excellent/terrible wonderful/horrible
     amazing/awful awesome/awful fantastic/dreadful terrific/terrible superb/dismal outstanding/mediocre
-    brilliant/dreadful fabulous/lousy perfect/awful nice/awful lovely/horrible fine/poor best/worst better/worse
-    delicious/disgusting tasty/bland funny/unfunny hilarious/tedious fun/boring exciting/dull enjoyable/tedious
-    charming/annoying pleasant/annoying clever/stupid happy/unhappy pleased/disappointed satisfying/frustrating
-    impressive/disappointing friendly/rude useful/useless reliable/defective easy/difficult well/poorly
-    perfectly/poorly beautifully/badly wonderfully/horribly flawlessly/poorly love/hate loves/hates loved/hated
-    enjoy/dislike enjoys/dislikes enjoyed/disliked rocks/sucks pleasure/pain joy/pain masterpiece/mess
-    triumph/disaster success/failure delight/disappointment
+    brilliant/dreadful fabulous/lousy perfect/awful nice/awful lovely/horrible fine/poor best/worst
+    better/worse delicious/disgusting tasty/bland funny/unfunny hilarious/tedious fun/boring exciting/dull
+    enjoyable/tedious charming/annoying pleasant/annoying clever/stupid happy/unhappy pleased/disappointed
+    satisfying/frustrating impressive/disappointing friendly/rude useful/useless reliable/defective
+    easy/difficult well/poorly perfectly/poorly beautifully/badly wonderfully/horribly flawlessly/poorly
+    love/hate loves/hates loved/hated enjoy/dislike enjoys/dislikes enjoyed/disliked rocks/sucks
+    pleasure/pain joy/pain masterpiece/mess triumph/disaster success/failure delight/disappointment
 """
 _OPPOSITES: dict[str, list[str]] = defaultdict(list)
 for _praise, _blame in (pair.split("/") for pair in _PAIRS.split()):
@@ -81,7 +81,7 @@ def _opposites(keys: list[str], index: int, candidates: Candidates) -> list[str]
         return []
     if key in _OPPOSITES:
         return _OPPOSITES[key]
-    relations = related(candidates.lexicon, key)
+    relations = candidates.related(key)
     if relations.pos == "VERB" and before in _DETERMINERS:  # "the work" is a noun
         return []
     if key == "like" and before not in _BEFORE_THE_VERB_LIKE:
@@ -108,7 +108,7 @@ def _negations(text: str, words: Sequence[Word], keys: list[str], index: int) ->
     ):
         if clause[:1] not in (["only"], ["just"]):
             yield Move(scope, (Edit(before.end, word.end, ""),))
-    elif word.key in _NEGATABLE and before and before.key not in _CLAUSE_ENDS and clause:
-        if _NEGATORS.isdisjoint(clause):
-            shouted = text[word.start : word.end].isupper()
+    elif word.key in _NEGATABLE and before and before.key not in _CLAUSE_ENDS:  # else it opens a question
+        shouted = text[word.start : word.end].isupper()
+        if clause and _NEGATORS.isdisjoint(clause):
             yield Move(scope, (Edit(word.end, word.end, " NOT" if shouted else " not"),), adds_negation=True)

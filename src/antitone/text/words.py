@@ -1,33 +1,36 @@
 """Split raw text into words that know their offsets."""
 
+import html
 import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
 import regex
 
-LINE_BREAK_TAG = r"<br ?/?>"
-APOSTROPHES = "’‘ʼ"
+# Patterns that the sub-word tokenizers use too.
+MARKUP_SPACE = r"<br[ ]?/?>|&nbsp;"
+APOSTROPHE = r"(?:['’‘]|&(?:apos|rsquo|\#0?39|\#x27|\#8217);)"
+CLITIC = r"(?:s|re|ve|ll|d|m)\b"
 
+_LINK = r"(?:https?://|www\.)[^\s<>]+"
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
-_NOT = rf"n['{APOSTROPHES}]t\b"
+_NOT = rf"n{APOSTROPHE}t\b"
 _WORD = regex.compile(
     rf"""
-    (?-x:{LINE_BREAK_TAG})
-    | ( (?:https?://|www\.)\S+
-      | (?:\p{{L}}\.){{2,}}                          # U.K.
-      | {_NOT} | {_LETTER}+?(?={_NOT})               # do|n't, whether or not a space parts them
-      | ['{APOSTROPHES}](?:s|re|ve|ll|d|m)\b
-      | {_LETTER}+(?:(?<=\d)[.,]\d+)*                # 4.99, v2.1
-      | -[lr]rb-                                     # a treebank's brackets
-      | (?=\S)\X                                     # any other grapheme, so that an emoji stays whole
+    {MARKUP_SPACE}
+    | ( {_LINK}
+      | (?:\p{{L}}\.){{2,}}                 # U.K.
+      | {_NOT} | {_LETTER}+?(?={_NOT})      # do|n't, whether or not a space parts them
+      | {_LETTER}+(?:(?<=\d)[.,]\d+)*       # 4.99, v2.1
+      | {APOSTROPHE}{CLITIC}
+      | &\#?\w{{2,8}}; | -[lr]rb-           # an HTML entity, a treebank's bracket
+      | (?=\S)\X                            # any other grapheme, so that an emoji stays whole
       )
     """,
     regex.VERBOSE | regex.IGNORECASE,
 )
-_STRAIGHTEN = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
 # An edit may turn "a" into "an"; reading them as one word keeps every edit to one key.
-_SAME_WORD = {"an": "a", "-lrb-": "(", "-rrb-": ")"}
+_SAME_WORD = {"an": "a", "-lrb-": "(", "-rrb-": ")", "“": '"', "”": '"'}
 
 
 class Word(NamedTuple):
@@ -39,7 +42,7 @@ class Word(NamedTuple):
 
 
 def split_words(text: str) -> list[Word]:
-    return [Word(*match.span(), _key(match[1])) for match in _WORD.finditer(text) if match[1]]
+    return [Word(match.start(), match.end(), _key(match[1])) for match in _WORD.finditer(text) if match[1]]
 
 
 def word_keys(text: str) -> list[str]:
@@ -49,5 +52,9 @@ def word_keys(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def _key(word: str) -> str:
-    key = unicodedata.normalize("NFC", word.lower().translate(_STRAIGHTEN))
+    if word.isascii() and word.isalnum():
+        return _SAME_WORD.get(word.lower(), word.lower())
+    if regex.match(_LINK, word, regex.IGNORECASE):
+        return "<link>"  # each address is unique, and may be private
+    key = unicodedata.normalize("NFC", html.unescape(regex.sub(APOSTROPHE, "'", word)).lower())
     return _SAME_WORD.get(key, key)

@@ -28,6 +28,6 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) ->
 
 
 def dev_figures(logits: np.ndarray, labels: np.ndarray) -> dict[str, float]:
-    """Calibrated loss picks the checkpoint: it is steadier than accuracy, and blind to mere overconfidence."""
+    """Calibrated loss picks the checkpoint: steadier than accuracy, and blind to overconfidence."""
     calibration, loss = calibrate(logits, labels)
     return {"dev_loss": loss, "dev_accuracy": (calibration.log_probs(logits).argmax(1) == labels).mean()}

@@ -26,4 +26,4 @@ def policy_loss(log_probs: Tensor, picks: Tensor, owner: Tensor, rewards: Tensor
 
 def entropy(log_probs: Tensor) -> Tensor:
     """Of each slot's distribution, in nats. Near zero, the policy has stopped exploring."""
-    return torch.special.entr(log_probs.detach().exp()).sum(1)
+    return -(log_probs.exp() * log_probs).detach().nan_to_num().sum(1)

@@ -69,7 +69,7 @@ class DualReward:
         hashes: np.ndarray,
         known: np.ndarray,
     ) -> np.ndarray:
-        """`known` with its gaps filled by p(reversed label | rewrite): for two classes, 1 - p(label | rewrite)."""
+        """Fill the gaps of `known` with p(reversed label | rewrite); for two classes, 1 - p(label | ...)."""
         text, draw = np.nonzero(np.isnan(known))
         if len(text):
             _, first, copies = np.unique(hashes[text, draw], return_index=True, return_inverse=True)

@@ -29,9 +29,13 @@ class Supervisor:
             decay_steps=epochs * len(batches) if config.schedule == "linear" else None,
             averaging_steps=config.averaging * len(batches),
         )
-        weights = np.bincount(labels)[labels] ** -config.class_balance
+        # A rare class weighs more, and must win by a wider margin (logit adjustment, Menon et al. 2021).
+        # Weights alone do little once the training set is fitted. Calibration then restores the true odds.
+        shares = torch.as_tensor(np.bincount(labels) / len(labels), dtype=torch.float32, device=run.device)
+        self._margins = config.class_balance * shares.log()
+        self._weights = shares ** (-config.class_balance / 2)
+        self._weights /= self._weights @ shares
         self._labels = torch.as_tensor(labels.copy(), device=run.device)
-        self._weights = torch.as_tensor(weights / weights.mean(), dtype=torch.float32, device=run.device)
 
     def learn(self, rows: np.ndarray, tokens: Sequence[np.ndarray]) -> float:
         """One update from the `tokens` of training rows `rows`, in as many pieces as memory needs."""
@@ -40,8 +44,9 @@ class Supervisor:
         for piece in by_length([len(row) for row in tokens], self.classifier.token_budget):
             with self.run.precision():
                 logits = self.classifier([tokens[index] for index in piece])
-            each = functional.cross_entropy(logits, self._labels[rows[piece]], reduction="none")
-            loss = (each * self._weights[rows[piece]]).sum() / len(rows)
+            labels = self._labels[rows[piece]]
+            loss = functional.cross_entropy(logits + self._margins, labels, self._weights, reduction="sum")
+            loss = loss / len(rows)
             loss.backward()
             losses.append(loss.detach())
         self.learner.step()

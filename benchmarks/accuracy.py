@@ -1,0 +1,93 @@
+"""Train through the command, and report test accuracy, time and memory.
+
+    python benchmarks/accuracy.py DATA/sst2 --encoder lstm --method rcda --seeds 3 --control
+
+An `rcda` run also scores each side alone; its original side is the `plain` model of the same seed. The
+control joins that side with a second plain model by the same rule, with its own tau from dev. A model that
+is already in the work folder is not trained again, and an interrupted one resumes.
+"""
+
+import argparse
+import json
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+from record import ANTITONE, record, timed
+
+from antitone.analysis.metrics import score
+from antitone.config import DEFAULT_ENCODER
+from antitone.data.reading import read_examples
+from antitone.inference.folder import load_model
+from antitone.inference.model import Model
+from antitone.inference.predictors import DualPredictor
+from antitone.methods.rcda import join, tune_tau
+
+parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+parser.add_argument("data", type=Path, help="a folder with train, dev and test files")
+parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+parser.add_argument("--method", default="rcda")
+parser.add_argument("--seeds", type=int, default=1)
+parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
+parser.add_argument("--control", action="store_true", help="also join two plain models")
+parser.add_argument("--work", type=Path, default=Path("runs"), help="where the models go")
+arguments = parser.parse_args()
+files = {part: next(arguments.data.glob(f"{part}.*")) for part in ("train", "dev", "test")}
+
+
+def case(method: str) -> str:
+    return " ".join([arguments.data.name, Path(arguments.encoder).name, method, *arguments.set])
+
+
+def trained(method: str, seed: int) -> tuple[Model, dict[str, float]]:
+    folder = arguments.work / f"{case(method)} {seed}".replace(" ", "_")
+    cost = folder.with_name(f"{folder.name}.json")
+    if not cost.exists():
+        resumed = folder.with_name(f"{folder.name}.checkpoints").exists()
+        command = [*ANTITONE, "train", files["train"], "--dev", files["dev"], "-o", folder, "--resume"]
+        command += ["--method", method, "--encoder", arguments.encoder, "--seed", seed]
+        spent = timed([*command, *(f"--set={setting}" for setting in arguments.set)])
+        cost.write_text(json.dumps({} if resumed else spent))  # part of a run has no whole time
+    return load_model(folder), json.loads(cost.read_text())
+
+
+def measure(seed: int) -> dict[str, Any]:
+    model, figures = trained(arguments.method, seed)
+    dev, test = (read_examples([files[part]], scale=model.scale, note=print) for part in ("dev", "test"))
+
+    def accuracy(log_probs: np.ndarray) -> float:
+        return 100 * float((log_probs.argmax(1) == test.labels).mean())
+
+    scores = score(model.probabilities(test.texts), test.labels, model.scale.names)
+    figures |= {
+        "accuracy": 100 * scores.accuracy,
+        "calibration_error": scores.calibration_error,
+        "dev_accuracy": 100 * model.dev_scores["accuracy"],
+    }
+    if isinstance(dual := model.predictor, DualPredictor):
+        epochs = [row for row in model.curves if row["phase"] == "reinforcement"]
+        original = dual.original.decide(test.texts).log_probs
+        figures |= {
+            "plain": accuracy(original),
+            "tau": dual.tau,
+            "flip_rate": min(epochs, key=lambda row: row["dev_loss"])["flip_rate"],
+            "mean_reinforcement_epoch_seconds": fmean(row["seconds"] for row in epochs),
+            "slowest_reinforcement_epoch_seconds": max(row["seconds"] for row in epochs),
+        }
+        dual.tau = None
+        figures["antonymous_side"] = accuracy(model.probabilities(test.texts))
+        if arguments.control:
+            twin = trained("plain", seed + 1000)[0].predictor
+            tau = tune_tau(
+                dual.original.decide(dev.texts).log_probs, twin.decide(dev.texts).log_probs, dev.labels
+            )
+            figures["two_plain_models"] = accuracy(join(original, twin.decide(test.texts).log_probs, tau))
+    return figures
+
+
+runs = [measure(seed) for seed in range(arguments.seeds)]
+shared = [name for name in runs[0] if all(run.get(name) is not None for run in runs)]
+means = {name: round(fmean(run[name] for run in runs), 3) for name in shared}
+by_seed = {name: [round(run[name], 3) for run in runs] for name in shared}
+record("accuracy", case(arguments.method), {"mean": means, "by_seed": by_seed})

@@ -1,0 +1,169 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+from toy import SMALL, reviews
+
+from antitone import load
+from antitone.cli import main
+
+
+def run(*arguments, stdin=None):
+    return CliRunner().invoke(main, list(map(str, arguments)), input=stdin, catch_exceptions=False)
+
+
+def rows(result):
+    assert result.exit_code == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def write(path, table):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(table)
+    return path
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    return write(
+        tmp_path_factory.mktemp("data") / "reviews.csv",
+        [("Review", "Sentiment"), *zip(*reviews(400), strict=True)],
+    )
+
+
+@pytest.fixture(scope="module")
+def model(data):
+    settings = data.with_name("settings.toml")
+    settings.write_text(
+        "".join(f"{name} = {value}\n" for name, value in SMALL.items()) + "seed = 1\ntau = 0.5"
+    )
+    path = data.with_name("model")
+    flags = ["--encoder", "lstm", "--epochs", 4, "--config", settings, "--set", "tau=1", "--seed", 0]
+    result = run("train", data, "-o", path, *flags)
+    assert result.stdout.startswith("Saved"), result.stderr
+    assert "reinforcement 1/4" in result.stderr
+    return path
+
+
+def test_the_command_trains_the_model_that_python_does(model, dual):
+    texts = reviews(20, seed=3)[0]
+    assert load(model).predictions(texts) == dual.predictions(texts)
+    assert sorted(path.name for path in model.parent.iterdir()) == ["model", "reviews.csv", "settings.toml"]
+    assert "Flip rate" in (model / "curves.svg").read_text()
+
+
+def test_predict_prints_a_line_for_each_text(model):
+    results = rows(run("predict", model, "-", "--json", stdin="The meal is good.\nNA\nThe room is awful!\n"))
+    assert [row["text"] for row in results] == ["The meal is good.", "NA", "The room is awful!"]
+    assert (results[0]["label"], results[2]["label"]) == ("positive", "negative")
+    for row in results:
+        assert max(row["probabilities"], key=row["probabilities"].get) == row["label"]
+        assert row["side"] in ("original", "antonymous")
+
+
+def test_predict_keeps_the_other_columns(model, tmp_path):
+    table = [
+        ["id", "text"],
+        ["007", 'A "fine", cheap 3/5\nthe meal is good'],
+        ["008", ""],
+        ["009", "It is awful"],
+    ]
+    assert run("predict", model, write(tmp_path / "in.csv", table), "-o", tmp_path / "out.csv").stdout == ""
+    with (tmp_path / "out.csv").open(newline="") as file:
+        written = list(csv.reader(file))
+    assert [row[:2] for row in written] == table
+    assert written[0][2:] == [
+        "predicted_label",
+        "probability_negative",
+        "probability_positive",
+        "deciding_side",
+    ]
+    assert (written[1][2], written[3][2]) == ("positive", "negative")
+
+
+def test_evaluate_scores_a_file(model, tmp_path):
+    path = tmp_path / "test.txt"
+    path.write_text(
+        "POS The meal is good.\nNEG The meal is bad.\nNEG The meal is great.\nNEG The film is poor.\n"
+    )
+    [scores] = rows(run("evaluate", model, path, "--json"))
+    assert (scores["n"], scores["accuracy"], scores["confusion"]) == (4, 0.75, [[2, 1], [0, 1]])
+    assert {"macro_f1", "auc", "calibration_error", "accuracy_interval", "per_class"} <= scores.keys()
+    assert "75.0% (95% interval 30.1% to 95.4%)" in run("evaluate", model, path).stdout
+
+
+def test_flip_prints_edits(model):
+    [row] = rows(run("flip", model, "--text", "The meal is awful.", "--to", "POS", "--json"))
+    edit = {"start": 12, "end": 17, "new": "excellent"}
+    assert row["rewrites"] == [
+        {"text": "The meal is excellent.", "label": "positive", "flipped": True, "edits": [edit]}
+    ]
+    assert "no rewrite found" in run("flip", model, "--text", "awful", "--protect", "awful").stdout
+
+
+@pytest.mark.parametrize("command", ["predict", "flip"])
+def test_escape_codes_and_markup_stay_text(command, model):
+    output = run(command, model, "--text", "[red]\x1b]0;title\x07 is awful").stdout
+    assert r"[red]\x1b]0;title\x07 is" in output
+    assert "\x1b" not in output
+
+
+def test_grouped_stars_stay_grouped_in_evaluation(tmp_path):
+    texts, labels = reviews(200)
+    stars = [(4 if label == "positive" else 1) + index // 2 % 2 for index, label in enumerate(labels)]
+    path = write(
+        tmp_path / "stars.csv", [("text", "stars"), *zip(texts, stars, strict=True), ("It is here", 3)]
+    )
+    run("train", path, "-o", tmp_path / "model", "--classes", 2, "--method", "plain", "--encoder", "lstm")
+    [scores] = rows(run("evaluate", tmp_path / "model", path, "--json"))
+    assert (scores["n"], scores["labels"], scores["accuracy"]) == (200, ["negative", "positive"], 1)
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--set", "epochs=0"], "epochs must be"),
+        (["--set", "epochs"], "key=value"),
+        (["--config", "missing.toml"], "missing.toml"),
+        (["--dev", "missing.csv"], "missing.csv"),
+        (["--text-column", "body"], "'body'"),
+        (["--labels", "bad,good"], "is not one of"),
+        (["--encoder", "no-such/encoder"], "Cannot load the encoder"),
+        (["--device", "cuda:9"], "no device"),
+        (["--set", "lexicon=missing.tsv"], "missing.tsv"),
+    ],
+)
+def test_a_mistake_gets_a_message_and_spares_the_old_model(flags, message, data, model):
+    before = {path: path.read_bytes() for path in model.parent.rglob("*") if path.is_file()}
+    result = run("train", data, "-o", model, *flags)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+    assert {path: path.read_bytes() for path in model.parent.rglob("*") if path.is_file()} == before
+
+
+def test_predict_refuses_what_it_cannot_do(data, model):
+    for arguments, message in [
+        ([model], "one source"),
+        ([data, "--text", "a"], "not a model"),
+        ([model, data, "-o", data], "overwrite"),
+        ([model, data, "--labels", "positive,negative"], "labels run negative, positive"),
+    ]:
+        result = run("predict", *arguments)
+        assert result.exit_code == 2
+        assert message in result.stderr
+
+
+def test_help_imports_nothing_heavy():
+    script = "import sys, antitone.cli; print({'torch', 'numpy', 'sklearn', 'rich'} & set(sys.modules))"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+
+
+def test_the_demo_learns_real_reviews(tmp_path):
+    result = run("demo", "-o", tmp_path / "model")
+    accuracy = float(result.stdout.split("Accuracy")[1].split("%")[0])
+    assert accuracy > 70  # the commoner class is 58%
+    assert "-> negative:" in result.stdout
+    assert load(tmp_path / "model").predict(["I love this great camera"]).tolist() == ["positive"]

@@ -1,0 +1,52 @@
+import os
+
+os.environ["HF_HUB_OFFLINE"] = "1"  # the tests build every model that they use
+
+import pytest
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+from toy import reviews, small
+
+
+@pytest.fixture(scope="session")
+def encoder_folders(tmp_path_factory):
+    """Tiny random Hugging Face encoders: two that move into our Transformer, and one that does not."""
+    import transformers
+
+    shape = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 48}
+    configs = {
+        "bert": transformers.BertConfig(max_position_embeddings=32, pad_token_id=1, **shape),
+        "roberta": transformers.RobertaConfig(max_position_embeddings=34, type_vocab_size=1, **shape),
+        "distilbert": transformers.DistilBertConfig(
+            max_position_embeddings=32, pad_token_id=1, dim=32, n_layers=1, n_heads=2, hidden_dim=48
+        ),
+    }
+    backend = Tokenizer(models.BPE())
+    backend.normalizer = normalizers.Lowercase()
+    backend.pre_tokenizer = pre_tokenizers.ByteLevel()
+    alphabet = pre_tokenizers.ByteLevel.alphabet()
+    trainer = trainers.BpeTrainer(special_tokens=["<s>", "<pad>", "</s>"], initial_alphabet=alphabet)
+    backend.train_from_iterator([*reviews(300, 5)[0], "okay okay"], trainer)
+    backend.post_processor = processors.TemplateProcessing(
+        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>")
+    folders = {}
+    for name, config in configs.items():
+        config.vocab_size = len(tokenizer)
+        torch.manual_seed(0)
+        folders[name] = str(tmp_path_factory.mktemp(name))
+        transformers.AutoModel.from_config(config).save_pretrained(folders[name])
+        tokenizer.save_pretrained(folders[name])
+    return folders
+
+
+@pytest.fixture(scope="session")
+def plain():
+    return small(epochs=4).fit(*reviews(400))
+
+
+@pytest.fixture(scope="session")
+def dual():
+    """With tau at 1 the surer side decides, so both sides take part."""
+    return small("rcda", epochs=4, tau=1.0).fit(*reviews(400))

@@ -1,0 +1,34 @@
+"""Made-up reviews whose sentiment lies in one word, and small settings that learn them in seconds."""
+
+import random
+
+from antitone import SentimentClassifier
+
+THINGS = ["camera", "meal", "story", "room", "phone", "service", "film", "battery", "ending", "price"]
+OPENINGS = ["The", "Honestly, the", "I think the", "This", "Well, our", "As for us, the"]
+WORDS = {
+    "very negative": ["horrible", "dreadful"],
+    "negative": ["bad", "awful", "poor", "boring", "terrible"],
+    "neutral": ["blue", "here"],
+    "positive": ["good", "great", "excellent", "interesting", "superb"],
+    "very positive": ["wonderful", "perfect"],
+}
+SCALES = {2: ["negative", "positive"], 3: ["negative", "neutral", "positive"], 5: list(WORDS)}
+SMALL = {"hidden_size": 32, "embedding_size": 32, "generator_size": 16, "samples": 4, "learning_rate": 0.005}
+SMALL |= {"embedding_dropout": 0.2, "word_dropout": 0.05}
+
+
+def reviews(count, classes=2, seed=0):
+    draw = random.Random(seed)
+    labels = [SCALES[classes][index % classes] for index in range(count)]
+    texts = [
+        f"{draw.choice(OPENINGS)} {draw.choice(THINGS)} is {draw.choice(WORDS[label])}{draw.choice('.!')}"
+        for label in labels
+    ]
+    return texts, labels
+
+
+def small(method="plain", encoder="lstm", epochs=2, seed=0, labels=None, **settings):
+    return SentimentClassifier(
+        method, encoder, epochs=epochs, seed=seed, labels=labels, settings=SMALL | settings, verbose=False
+    )

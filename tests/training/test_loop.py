@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+import torch
+from toy import SMALL, reviews, small
+
+from antitone import InputError
+from antitone.config import Config
+from antitone.data.in_memory import as_examples
+from antitone.methods.fitting import fit_model
+from antitone.training.batching import Batches
+from antitone.training.calibration import calibrate
+from antitone.training.checkpoints import Checkpoints
+from antitone.training.learner import Learner
+from antitone.training.loop import Phase, train
+from antitone.training.run import Run
+
+
+def test_training_stops_early_and_keeps_the_best_epoch():
+    module, weights, losses = torch.nn.Linear(1, 1), [], iter([0.5, 0.3, 0.4, 0.35, 0.1])
+    learner, run = Learner(module, 0.1), Run(Config(patience=2), torch.device("cpu"), None)
+
+    def step(rows, random):
+        module.weight.sum().backward()
+        learner.step()
+        weights.append(module.weight.item())
+        return {}
+
+    train(Phase("test", 9, Batches(np.ones(1), 1), [learner], step, lambda: {"dev_loss": next(losses)}), run)
+    assert [row["dev_loss"] for row in run.curves] == [0.5, 0.3, 0.4, 0.35]
+    assert module.weight.item() == weights[1] != weights[-1]
+
+
+def test_a_diverging_loss_is_a_message():
+    phase = Phase("test", 1, Batches(np.ones(1), 1), [], lambda rows, random: {"loss": float("nan")})
+    with pytest.raises(InputError, match=r"diverged.*learning_rate"):
+        train(phase, Run(Config(), torch.device("cpu"), None))
+
+
+def test_an_epoch_meets_each_text_equally_often():
+    batches = Batches(np.random.default_rng(0).integers(1, 50, 101), size=8, minimum=30)
+    drawn = batches.draw(np.random.default_rng(0))
+    assert len(drawn) == len(batches) == 39
+    assert set(np.bincount(np.concatenate(drawn))) == {3}
+
+
+@pytest.mark.parametrize("stop_after", [1, 3, 4, 5, 6])  # in each phase, and at the ends of phases
+def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(stop_after, tmp_path, monkeypatch):
+    examples = as_examples(*reviews(120))
+    settings = SMALL | {"encoder": "lstm", "epochs": 3, "min_batches": 6}
+    unbroken, write, written = fit_model(examples, None, Config.resolve(settings)), Checkpoints.write, []
+
+    def interrupted(self, phase, state):
+        write(self, phase, state)
+        written.append(phase)
+        if len(written) == stop_after:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoints, "write", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        fit_model(examples, None, Config.resolve(settings), checkpoints=tmp_path)
+    with pytest.raises(InputError, match="other data or settings"):
+        fit_model(examples, None, Config.resolve(settings | {"seed": 1}), checkpoints=tmp_path, resume=True)
+    resumed = fit_model(examples, None, Config.resolve(settings), checkpoints=tmp_path, resume=True)
+    assert len(written) == len(unbroken.curves)  # no epoch ran twice
+    torch.testing.assert_close(
+        resumed.predictor.state_dict(), unbroken.predictor.state_dict(), rtol=0, atol=0
+    )
+
+
+def test_calibration_recovers_a_known_distortion():
+    random = np.random.default_rng(0)
+    true = random.normal(size=(20_000, 3)) * 2
+    labels = (true + random.gumbel(size=true.shape)).argmax(1)
+    calibration, _ = calibrate(4 * (true + np.array([1.0, 0.0, -1.0])), labels)
+    assert calibration.scale == pytest.approx(0.25, rel=0.03)
+    assert calibration.bias == pytest.approx([-1, 0, 1], abs=0.06)
+
+
+def test_a_tiny_dev_set_without_mistakes_does_not_make_the_model_certain():
+    logits = np.array([[1.0, -1.0], [-1.0, 1.0]])
+    calibration, _ = calibrate(logits, np.array([0, 1]))
+    assert 0.88 < np.exp(calibration.log_probs(logits)).max() < 0.99
+
+
+def test_training_in_bfloat16_learns(encoder_folders):
+    for encoder in ("lstm", encoder_folders["bert"]):
+        classifier = small("rcda", encoder, epochs=3, precision="bfloat16", reward_share=1.0).fit(
+            *reviews(300)
+        )
+        assert classifier.score(*reviews(100, seed=1)) > 0.9
