@@ -14,7 +14,6 @@ from statistics import fmean
 from typing import Any
 
 import numpy as np
-from record import ANTITONE, record, timed
 
 from antitone.analysis.metrics import score
 from antitone.config import DEFAULT_ENCODER
@@ -23,6 +22,7 @@ from antitone.inference.folder import load_model
 from antitone.inference.model import Model
 from antitone.inference.predictors import DualPredictor
 from antitone.methods.rcda import join, tune_tau
+from record import ANTITONE, record, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("data", type=Path, help="a folder with train, dev and test files")

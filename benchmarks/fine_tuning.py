@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from record import record
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments
 
 from antitone import SentimentClassifier
 from antitone.data.examples import Examples
 from antitone.data.reading import read_examples
 from antitone.nn.hardware import has_fast_bfloat16
+from record import record
 
 BATCH = 32
 

@@ -5,6 +5,7 @@ os.environ["HF_HUB_OFFLINE"] = "1"  # the tests build every model that they use
 import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
+
 from toy import reviews, small
 
 

@@ -9,9 +9,9 @@ from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
-from toy import reviews, small
 
 from antitone import InputError, load
+from toy import reviews, small
 
 
 def test_scikit_learns_tools_work():

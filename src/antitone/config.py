@@ -59,7 +59,6 @@ class Config:
     # RCDA
     lexicon: str | None = _setting(None)  # a table to use in place of WordNet's
     candidates: int = _setting(3, 1, 100)  # K
-    keep_word: bool = _setting(False)  # whether a word with candidates may also stay as it is
     samples: int = _setting(32, 2, 1024)  # M
     generator: str = _setting("policy", choices=("policy", "random"))  # random: the paper's ablation
     sides: str = _setting("both", choices=("both", "antonymous"))  # antonymous: the paper's ablation
@@ -111,7 +110,6 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         # Scoring one sample costs a third of training on it, so 32 of every text would take hours.
         "samples": 4,
         "reward_share": 0.2,
-        "reinforcement_epochs": 2,
         "warm_start": True,
     },
 }
@@ -127,7 +125,6 @@ _PAPER: dict[str, Any] = {
     "class_balance": 0.0,
     "dropout": 0.1,
     "word_dropout": 0.0,
-    "keep_word": False,
     "samples": 32,
     "generator_size": 300,
     "generator_batch_size": 8,

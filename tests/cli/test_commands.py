@@ -5,10 +5,10 @@ import sys
 
 import pytest
 from click.testing import CliRunner
-from toy import SMALL, reviews
 
 from antitone import load
 from antitone.cli import main
+from toy import SMALL, reviews
 
 
 def run(*arguments, stdin=None):

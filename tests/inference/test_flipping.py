@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from toy import reviews, small
 
 from antitone import InputError
 from antitone.text.edits import Edit, apply_edits
+from toy import reviews, small
 
 
 @pytest.mark.parametrize("model", ["plain", "dual"])

@@ -4,10 +4,10 @@ import re
 import numpy as np
 import pytest
 import torch
-from toy import SCALES, reviews, small
 
 from antitone import SentimentClassifier, load
 from antitone.methods.rcda import tune_tau
+from toy import SCALES, reviews, small
 
 ODD_TEXTS = ["", "zzqx", "NA", "arrived😡😡", "okay " * 700 + "awful"]
 

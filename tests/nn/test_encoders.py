@@ -9,7 +9,6 @@ from antitone.nn.batches import by_length, pad
 from antitone.nn.classifier import Classifier
 from antitone.nn.dropout import dropout
 from antitone.nn.lstm import LstmEncoder
-from antitone.nn.prefix_tree import encode_shared
 from antitone.nn.pretrained import load_pretrained
 from antitone.nn.transformer import TransformerEncoder
 
@@ -95,7 +94,11 @@ def test_the_prefix_tree_equals_the_lstm(bidirectional, pooling):
     random = np.random.default_rng(0)
     # Few words and short rows, so that rows repeat, share prefixes and are prefixes of each other.
     ids, mask = pad([random.choice([0, 1, 256, 299], random.integers(1, 7)) for _ in range(400)], CPU, 7)
-    torch.testing.assert_close(encode_shared(encoder, ids, mask), encoder(ids, mask))
+    expected = encoder(ids, mask)
+    for lstm in encoder.directions:
+        lstm.forward = None  # without gradients, the tree must do the work
+    with torch.no_grad():
+        torch.testing.assert_close(encoder(ids, mask), expected)
 
 
 def test_dropout_drops_its_share_and_keeps_the_mean():

@@ -33,7 +33,6 @@ def test_other_words_stay(wordnet, word):
 def test_the_top_k_go_by_training_frequency_even_for_an_unseen_word():
     candidates = Candidates(Lexicon.open(), {"tedious": 9, "boring": 5, "uninteresting": 1})
     assert candidates.replacements("fascinating", 2) == ["tedious", "boring"]
-    assert candidates.replacements("fascinating", 1, keep_word=True) == ["tedious", "fascinating"]
 
 
 def test_a_users_table_replaces_wordnet(tmp_path):

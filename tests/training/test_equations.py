@@ -28,8 +28,8 @@ class Setup:
     def __init__(self, texts):
         torch.manual_seed(0)
         candidates = Candidates(Lexicon.open(), {})
-        self.choices = Generator(candidates, [], 3, False, None).choices(texts)
-        self.generator = Generator(candidates, self.choices.forms[1:], 3, False, 8)
+        self.choices = Generator(candidates, [], 3, None).choices(texts)
+        self.generator = Generator(candidates, self.choices.forms[1:], 3, 8)
         self.policy, self.tokenizer = self.generator.policy, self.generator.tokenizer
         for weight in self.policy.parameters():
             torch.nn.init.normal_(weight, std=0.7)

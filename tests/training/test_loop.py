@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 import torch
-from toy import SMALL, reviews, small
 
 from antitone import InputError
 from antitone.config import Config
@@ -13,6 +12,7 @@ from antitone.training.checkpoints import Checkpoints
 from antitone.training.learner import Learner
 from antitone.training.loop import Phase, train
 from antitone.training.run import Run
+from toy import SMALL, reviews, small
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():

@@ -46,7 +46,7 @@ def predict(
     ):
         opened = options.open_model(model, device, precision, labels)
         for rows in chunks:
-            predictions = opened.predictions(rows.texts)
+            predictions = opened.predictions(rows.texts, with_rewrites=as_json)
             count += len(predictions)
             if write:
                 write(rows, _columns(predictions))

@@ -41,11 +41,9 @@ class Slots:
 class Generator(nn.Module):
     """With no `size` there is no policy, and candidates are equally likely: the paper's "Random" ablation."""
 
-    def __init__(
-        self, candidates: Candidates, words: list[str], limit: int, keep_word: bool, size: int | None
-    ) -> None:
+    def __init__(self, candidates: Candidates, words: list[str], limit: int, size: int | None) -> None:
         super().__init__()
-        self.candidates, self.limit, self.keep_word, self.size = candidates, limit, keep_word, size
+        self.candidates, self.limit, self.size = candidates, limit, size
         self.tokenizer = WordTokenizer(words)
         self.policy = Policy(len(self.tokenizer), size) if size else None
 
@@ -53,12 +51,11 @@ class Generator(nn.Module):
         return {
             "words": self.tokenizer.words,
             "limit": self.limit,
-            "keep_word": self.keep_word,
             "size": self.size,
         }
 
     def choices(self, texts: Sequence[str]) -> Choices:
-        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit, self.keep_word))
+        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit))
 
     def inputs(self, slots: Slots, ids: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         """The policy's states, options and valid options. `ids` is `tokenizer.form_ids(choices.forms)`."""

@@ -41,13 +41,13 @@ class Model:
         parts = [decisions.log_probs for _, decisions in self._decide(texts)]
         return np.exp(np.concatenate([np.empty((0, len(self.scale.names))), *parts]))
 
-    def predictions(self, texts: Sequence[str]) -> list[Prediction]:
+    def predictions(self, texts: Sequence[str], with_rewrites: bool = True) -> list[Prediction]:
         names, results = self.scale.names, []
         for chunk, decisions in self._decide(texts):
             rewrites, best = decisions.rewrites, decisions.log_probs.argmax(1).tolist()
             for row, values in enumerate(np.exp(decisions.log_probs).tolist()):
                 side = None if rewrites is None else "antonymous" if row in rewrites else "original"
-                rewrite = rewrites[row]() if rewrites and row in rewrites else None
+                rewrite = rewrites[row]() if with_rewrites and rewrites and row in rewrites else None
                 results.append(
                     Prediction(
                         chunk[row], names[best[row]], dict(zip(names, values, strict=True)), side, rewrite

@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 
 from antitone.nn.classifier import Classifier
-from antitone.nn.lstm import LstmEncoder
-from antitone.nn.prefix_tree import encode_shared
 from antitone.nn.tokenizers import WordTokenizer
 from antitone.text.choices import Choices
 
@@ -31,9 +29,9 @@ class RewriteReader:
     @torch.no_grad()
     def score(self, rows: np.ndarray, rewrites: np.ndarray) -> Tensor:
         """Logits on the CPU for `rewrites` [n, longest], many of which come from the same text."""
-        encoder = self.classifier.eval().encoder
-        # On a GPU the fused kernel beats any loop over words.
-        if self._ids is None or not isinstance(encoder, LstmEncoder) or self.classifier.device.type != "cpu":
-            return self.classifier.score(self.tokens(rows, rewrites))
+        classifier = self.classifier.eval()
+        if self._ids is None or classifier.encoder.window is not None or classifier.device.type != "cpu":
+            return classifier.score(self.tokens(rows, rewrites))
+        # With no windows to cut, the rewrites go in as one array, which keeps those of a text together.
         mask = torch.from_numpy(np.arange(rewrites.shape[1]) < self.choices.lengths[rows, None])
-        return self.classifier.read_out(encode_shared(encoder, torch.from_numpy(self._ids[rewrites]), mask))
+        return classifier.read_out(classifier.encoder(torch.from_numpy(self._ids[rewrites]), mask))

@@ -27,13 +27,11 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     config, classes = run.config, len(train.scale.names)
     original = plain.fit(train, dev, run)
 
-    choices = Choices(
-        train.texts, lambda key: run.candidates.replacements(key, config.candidates, config.keep_word)
-    )
+    choices = Choices(train.texts, lambda key: run.candidates.replacements(key, config.candidates))
     with run.seeded("generator"):
         size = config.generator_size if config.generator == "policy" else None
         words = choices.by_frequency(originals=True)[: config.vocabulary_size]
-        generator = Generator(run.candidates, words, config.candidates, config.keep_word, size).to(run.device)
+        generator = Generator(run.candidates, words, config.candidates, size).to(run.device)
         if config.warm_start:
             classifier = copy.deepcopy(original.classifier)
         else:

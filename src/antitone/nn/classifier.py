@@ -90,8 +90,10 @@ class Classifier(nn.Module):
 
     @property
     def token_budget(self) -> int:
-        """An LSTM keeps little for each token, and needs many rows a step to be quick."""
-        return 8 * TOKEN_BUDGET if isinstance(self.encoder, LstmEncoder) else TOKEN_BUDGET
+        """An LSTM keeps little for each token, less without gradients, and is quick only with many rows."""
+        if not isinstance(self.encoder, LstmEncoder):
+            return TOKEN_BUDGET
+        return (8 if torch.is_grad_enabled() else 32) * TOKEN_BUDGET
 
     def forward(self, tokens: Sequence[np.ndarray]) -> Tensor:
         """Logits [texts, classes]: the mean over each text's windows."""

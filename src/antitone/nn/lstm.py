@@ -5,7 +5,11 @@ from torch import Tensor, nn
 
 from antitone.nn.dropout import dropout
 from antitone.nn.encoder import Encoder
+from antitone.nn.prefix_tree import pooled_states
 from antitone.nn.tokenizers import UNKNOWN
+
+# With fewer rows than this, or on a GPU, the fused kernel beats a loop over words.
+_MANY_ROWS = 32
 
 
 def word_embedding(count: int, size: int) -> nn.Embedding:
@@ -61,10 +65,13 @@ class LstmEncoder(Encoder):
         pooled = []
         for backward, lstm in enumerate(self.directions):
             assert isinstance(lstm, nn.LSTM)
-            inputs = self.embedding(reverse_rows(ids, mask) if backward else ids)
-            states = run_lstm(lstm, dropout(inputs, self.input_dropout, self.training))
-            if self.pooling == "max":
-                pooled.append(states.masked_fill(~mask[..., None], -1).max(1).values)  # states exceed -1
-            else:
-                pooled.append(states[torch.arange(len(ids), device=ids.device), mask.sum(1) - 1])
+            pooled.append(self._pool(lstm, reverse_rows(ids, mask) if backward else ids, mask))
         return torch.cat(pooled, 1)
+
+    def _pool(self, lstm: nn.LSTM, ids: Tensor, mask: Tensor) -> Tensor:
+        if ids.is_cpu and len(ids) >= _MANY_ROWS and not (self.training or torch.is_grad_enabled()):
+            return pooled_states(self.embedding, lstm, ids, mask, self.pooling)
+        states = run_lstm(lstm, dropout(self.embedding(ids), self.input_dropout, self.training))
+        if self.pooling == "max":
+            return states.masked_fill(~mask[..., None], -1).max(1).values  # states exceed -1
+        return states[torch.arange(len(ids), device=ids.device), mask.sum(1) - 1]

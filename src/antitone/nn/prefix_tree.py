@@ -1,24 +1,18 @@
-"""Run a frozen LSTM over many rewrites of the same texts, computing each shared prefix once."""
+"""Run a frozen LSTM on a CPU with its input projection as a table, computing each shared prefix once.
+
+The M rewrites of a text share much of their beginnings; unrelated texts gain from the table alone.
+"""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from antitone.nn.lstm import LstmEncoder, reverse_rows
 
-
-@torch.no_grad()
-def encode_shared(encoder: LstmEncoder, ids: Tensor, mask: Tensor) -> Tensor:
-    """What `encoder(ids, mask)` gives in eval mode, on a CPU."""
-    pooled = []
-    for backward, lstm in enumerate(encoder.directions):
-        assert isinstance(lstm, nn.LSTM)
-        rows = reverse_rows(ids, mask) if backward else ids
-        pooled.append(_walk(encoder, lstm, (rows * mask).numpy(), mask.sum(1).numpy()))
-    return torch.cat(pooled, 1)
-
-
-def _walk(encoder: LstmEncoder, lstm: nn.LSTM, ids: np.ndarray, lengths: np.ndarray) -> Tensor:
+def pooled_states(
+    embedding: nn.Embedding, lstm: nn.LSTM, padded: Tensor, mask: Tensor, pooling: str
+) -> Tensor:
+    """The maximum or the last of each row's states, [rows, size]. It gives no gradients."""
+    ids, lengths = (padded * mask).numpy(), mask.sum(1).numpy()
     size = lstm.hidden_size
     # Longest first, so that the rows still running are always the leading ones; then in dictionary order.
     keys = np.column_stack([lengths.max() - lengths, ids]).astype(">u4")
@@ -35,7 +29,7 @@ def _walk(encoder: LstmEncoder, lstm: nn.LSTM, ids: np.ndarray, lengths: np.ndar
     input_weight, state_weight, input_bias, state_bias = lstm.parameters()
     # tanh(x) = 2 sigmoid(2x) - 1, so one contiguous sigmoid serves the gates i, f, g and o.
     doubled = torch.tensor([1.0, 1.0, 2.0, 1.0]).repeat_interleave(size)
-    table = ((encoder.embedding(words) @ input_weight.T).float() + input_bias + state_bias) * doubled
+    table = ((embedding(words) @ input_weight.T).float() + input_bias + state_bias) * doubled
     state_weight_t = (state_weight * doubled[:, None]).T.contiguous()
 
     state = cell = torch.zeros(1, size)
@@ -49,7 +43,7 @@ def _walk(encoder: LstmEncoder, lstm: nn.LSTM, ids: np.ndarray, lengths: np.ndar
         enter, forget, update, leave = gates.chunk(4, 1)
         cell = cell.index_select(0, parents).mul_(forget).addcmul_(enter, update, value=2).sub_(enter)
         state = cell.mul(2).sigmoid_().mul_(2).sub_(1).mul_(leave)
-        peak = peak.index_select(0, parents).clamp_min_(state) if encoder.pooling == "max" else state
+        peak = peak.index_select(0, parents).clamp_min_(state) if pooling == "max" else state
         if running[step + 1] < running[step]:
             ended = slice(running[step + 1], running[step])
             result[torch.from_numpy(order[ended])] = peak[torch.from_numpy(nodes[step, ended])]

@@ -28,6 +28,7 @@ class Relations(NamedTuple):
     pos: str | None = None
     antonyms: tuple[str, ...] = ()  # the closest first
     synonyms: tuple[str, ...] = ()
+    usual: bool = False  # whether no other reading of the word is commoner
 
 
 class Candidates:
@@ -44,13 +45,12 @@ class Candidates:
             self._known[key] = relations
         return relations
 
-    def replacements(self, key: str, limit: int, keep_word: bool = False) -> list[str]:
+    def replacements(self, key: str, limit: int) -> list[str]:
         """The paper's top K: antonyms of an adjective, adverb or verb that has them, else synonyms."""
         relations = self.related(key)
-        ranked = sorted(relations.antonyms or relations.synonyms, key=lambda word: -self.counts.get(word, 0))[
+        return sorted(relations.antonyms or relations.synonyms, key=lambda word: -self.counts.get(word, 0))[
             :limit
         ]
-        return [*ranked, key] if ranked and keep_word else ranked
 
 
 def _look_up(lexicon: Lexicon, key: str) -> Relations:
@@ -77,5 +77,6 @@ def _look_up(lexicon: Lexicon, key: str) -> Relations:
         antonyms = forms(entry.antonyms, reading.tag) if reading.pos != "NOUN" else ()
         synonyms = forms(entry.synonyms, reading.tag)
         if antonyms or synonyms or reading.pos == "NOUN":
-            return Relations(reading.pos, antonyms, synonyms)
+            commonest = max(other.count_in_corpus for other in entries.values())
+            return Relations(reading.pos, antonyms, synonyms, entry.count_in_corpus == commonest)
     return Relations()

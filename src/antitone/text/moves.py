@@ -25,7 +25,7 @@ for _praise, _blame in (pair.split("/") for pair in _PAIRS.split()):
     _OPPOSITES[_praise].append(_blame)
     _OPPOSITES[_blame].append(_praise)
 
-_ANTONYMS = 3  # tried for each word
+_ANTONYMS = 2  # tried for each word
 _NEGATORS = {"not", "n't", "never", "no", "nothing", "hardly", "cannot"}
 _NEGATABLE = {"is", "was", "are", "were", "am", "'m", "'re", "would", "will", "should"}
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall"}  # what stands before n't
@@ -86,6 +86,8 @@ def _opposites(keys: list[str], index: int, candidates: Candidates) -> list[str]
         return []
     if key == "like" and before not in _BEFORE_THE_VERB_LIKE:
         return []
+    if "-" in keys[max(0, index - 1) : index + 2] or not (relations.usual or key.endswith(("ing", "ed"))):
+        return []  # in a compound, or in a rarer part of speech, an antonym seldom fits
     # Past the closest antonym, a word that the reviews never use is more often wrong than right.
     usable = [word for rank, word in enumerate(relations.antonyms) if not rank or word in candidates.counts]
     return usable[:_ANTONYMS]

@@ -18,7 +18,8 @@ _NOT = rf"n{APOSTROPHE}t\b"
 _WORD = regex.compile(
     rf"""
     {MARKUP_SPACE}
-    | ( {_LINK}
+    | ( [a-z]++(?=[ ,!?])                   # most words, and the quickest to match
+      | {_LINK}
       | (?:\p{{L}}\.){{2,}}                 # U.K.
       | {_NOT} | {_LETTER}+?(?={_NOT})      # do|n't, whether or not a space parts them
       | {_LETTER}+(?:(?<=\d)[.,]\d+)*       # 4.99, v2.1
