@@ -36,7 +36,7 @@ def test_the_paper_preset_has_the_published_values():
         ({"epochs": True}, "a whole number"),
         ({"tau": float("nan")}, "from 0 to 1"),
         ({"method": "magic"}, "one of plain, rcda"),
-        ({"warm_start": "yes"}, "true or false"),
+        ({"bidirectional": "yes"}, "true or false"),
     ],
 )
 def test_a_bad_setting_is_named(settings, message):

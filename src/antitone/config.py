@@ -68,7 +68,6 @@ class Config:
     warmup_epochs: int = _setting(1)
     reinforcement_epochs: int | None = _setting(None, 1)  # None: the same as epochs
     reward_share: float = _setting(1.0, 0, 1)  # share of an epoch's batches that update the generator
-    warm_start: bool = _setting(False)  # whether the antonymous side starts from the original side
     tau: float | None = _setting(None, 0, 1)  # None tunes it on dev
 
     @classmethod
@@ -110,7 +109,6 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         # Scoring one sample costs a third of training on it, so 32 of every text would take hours.
         "samples": 4,
         "reward_share": 0.2,
-        "warm_start": True,
     },
 }
 
@@ -132,7 +130,6 @@ _PAPER: dict[str, Any] = {
     "warmup_epochs": 40,
     "reinforcement_epochs": 60,
     "reward_share": 1.0,
-    "warm_start": False,
 }
 _PAPER_BY_FAMILY: dict[str, dict[str, Any]] = {
     "lstm": {

@@ -1,6 +1,6 @@
 """Find few edits that take a text to another label, checking each rewrite with the model.
 
-Each move is first scored in its own sentence, so that the cost is linear in the text's length. The
+Each move is first scored in its own clause, so that the cost is linear in the text's length. The
 strongest moves are then applied to the whole text, in growing numbers, until the model is convinced.
 """
 
@@ -17,7 +17,7 @@ from antitone.text.moves import Move, find_moves
 from antitone.text.words import Word, split_words
 
 MAX_REWRITES = 50
-_LONGEST_SENTENCE = 64  # in words
+_SHORTEST_CLAUSE, _LONGEST_CLAUSE = 4, 64  # in words
 _CONVINCED = 0.7  # the probability of the target at which no more edits are added
 _WEAKEST_MOVE = 0.15  # of the strongest move's gain; weaker ones are mostly noise
 _NEGATION_DISCOUNT = 0.5  # models overreact to a bare "not", and an opposite word reads better
@@ -81,9 +81,9 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
     plans = []
     for search in searches:
         words, pairs = split_words(search.text), []
-        moves, sentences = find_moves(search.text, words, model.candidates, protect), _sentences(words)
+        moves, clauses = find_moves(search.text, words, model.candidates, protect), _clauses(words)
         for move in moves:
-            start, end = sentences[move.words.start]
+            start, end = clauses[move.words.start]
             start = min(start, move.edits[0].start)
             snippet = search.text[start:end]
             edited = apply_edits(snippet, [Edit(e.start - start, e.end - start, e.new) for e in move.edits])
@@ -103,12 +103,17 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
         search.moves = [moves[index] for index in np.argsort(-gains, kind="stable") if gains[index] > floor]
 
 
-def _sentences(words: Sequence[Word]) -> list[tuple[int, int]]:
-    """For each word, the span of its sentence, or of its part of a very long one."""
+def _clauses(words: Sequence[Word]) -> list[tuple[int, int]]:
+    """For each word, the span of its clause. Further afield, other praise or blame would mask a move."""
     spans: list[tuple[int, int]] = []
     for end, word in enumerate(words, 1):
-        if word.key in (".", "!", "?") or end - len(spans) == _LONGEST_SENTENCE or end == len(words):
-            spans += [(words[len(spans)].start, word.end)] * (end - len(spans))
+        length = end - len(spans)
+        if (
+            (word.key in ".!?,;:" and length >= _SHORTEST_CLAUSE)
+            or length == _LONGEST_CLAUSE
+            or end == len(words)
+        ):
+            spans += [(words[len(spans)].start, word.end)] * length
     return spans
 
 

@@ -5,8 +5,6 @@ distribution covers only its own candidates; with more than two classes the rewa
 antonymous side learns from a fresh sample of each text. docs/rcda.md gives the reasons.
 """
 
-import copy
-
 import numpy as np
 
 from antitone.config import Config
@@ -32,12 +30,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
         size = config.generator_size if config.generator == "policy" else None
         words = choices.by_frequency(originals=True)[: config.vocabulary_size]
         generator = Generator(run.candidates, words, config.candidates, size).to(run.device)
-        if config.warm_start:
-            classifier = copy.deepcopy(original.classifier)
-        else:
-            classifier = Classifier.create(config, classes, choices.by_frequency(originals=False)).to(
-                run.device
-            )
+        classifier = Classifier.create(config, classes, choices.by_frequency(originals=False)).to(run.device)
     warm_up(generator, choices, run)
     reinforcement = Reinforcement(generator, original, classifier, choices, train.labels, dev, run)
     loop.train(reinforcement.phase, run)

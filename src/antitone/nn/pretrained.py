@@ -121,12 +121,14 @@ def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> Trans
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """Hide the report of unused pretraining heads, which is expected here."""
+    """Hide the report of unused pretraining heads, which is expected, and the bar that counts tensors."""
     from transformers.utils import logging
 
     level = logging.get_verbosity()
     logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     try:
         yield
     finally:
         logging.set_verbosity(level)
+        logging.set_tqdm_hook(hook)
