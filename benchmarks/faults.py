@@ -16,10 +16,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from record import ANTITONE, record, timed
-
 from antitone import load
 from antitone.data.reading import read_examples
+from record import ANTITONE, record, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("sentences", type=Path, help="a small labelled file")
@@ -51,7 +50,9 @@ def kills(folder: Path) -> dict[str, int]:
         process, deadline = started(model), time.perf_counter() + draw.uniform(0, seconds)
         saving = f".{model.name}.saving-*"
         # Saving is brief, so every fourth kill waits for it.
-        while process.poll() is None and not (time.perf_counter() > deadline if attempt % 4 else any(folder.glob(saving))):
+        while process.poll() is None and not (
+            time.perf_counter() > deadline if attempt % 4 else any(folder.glob(saving))
+        ):
             time.sleep(0.02)
         time.sleep(draw.uniform(0, 0.5))
         process.kill()
@@ -75,4 +76,6 @@ def streaming(folder: Path, rows: int) -> dict[str, float]:
 
 with tempfile.TemporaryDirectory() as name:
     record("faults", "kills", kills(Path(name)))
-    record("faults", "streaming", {f"{rows} rows": streaming(Path(name), rows) for rows in (100_000, 1_000_000)})
+    record(
+        "faults", "streaming", {f"{rows} rows": streaming(Path(name), rows) for rows in (100_000, 1_000_000)}
+    )

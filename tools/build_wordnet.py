@@ -17,8 +17,9 @@ from antitone.text.lexicon import COLUMNS
 
 FILES = {"ADJ": "adj", "ADV": "adv", "VERB": "verb", "NOUN": "noun"}
 SENSE_KEY_POS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
-# Rare senses give replacements that mean something else, so only a lemma's commonest ones count.
-SENSES = 2
+# Rare senses give replacements that mean something else, so only a lemma's commonest ones count:
+# the first for antonyms, and this many for synonyms.
+SYNONYM_SENSES = 2
 
 
 class Pointer(NamedTuple):
@@ -87,9 +88,8 @@ def rows(folder: Path) -> Iterator[tuple[str, ...]]:
         for lemma, offsets in index.items():
             # A sense that capitalises the lemma is a name.
             senses = [synsets[at] for at in offsets if lemma in synsets[at].words]
-            by_sense = (cell(lemma, antonyms(lemma, sense, synsets)) for sense in senses[:SENSES])
-            opposite = next(filter(None, by_sense), "")
-            alike = cell(lemma, [word for sense in senses[:SENSES] for word in sense.usual])
+            opposite = cell(lemma, antonyms(lemma, senses[0], synsets)) if senses else ""
+            alike = cell(lemma, [word for sense in senses[:SYNONYM_SENSES] for word in sense.usual])
             if lemma.isalpha() and (opposite or alike or counts[lemma, pos]):
                 yield lemma, pos, str(counts[lemma, pos]), opposite, alike
 

@@ -64,7 +64,7 @@ class Config:
     sides: str = _setting("both", choices=("both", "antonymous"))  # antonymous: the paper's ablation
     generator_size: int = _setting(64, 1, 4096)
     generator_batch_size: int = _setting(64, 1)
-    generator_learning_rate: float = _setting(3e-3, 1e-9, 1)
+    generator_learning_rate: float = _setting(5e-4, 1e-9, 1)
     warmup_epochs: int = _setting(1)
     reinforcement_epochs: int | None = _setting(None, 1)  # None: the same as epochs
     reward_share: float = _setting(1.0, 0, 1)  # share of an epoch's batches that update the generator
@@ -108,7 +108,8 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "word_dropout": 0.0,
         # Scoring one sample costs a third of training on it, so 32 of every text would take hours.
         "samples": 4,
-        "reward_share": 0.2,
+        "reward_share": 0.08,
+        "generator_learning_rate": 3e-3,  # it gets few updates
     },
 }
 

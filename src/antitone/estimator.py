@@ -13,9 +13,10 @@ from antitone.analysis.metrics import Scores, score
 from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, Config
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
-from antitone.inference.flipping import Flip, flip
+from antitone.inference.flipping import flip
 from antitone.inference.folder import load_model, save_model
 from antitone.inference.model import Model, Prediction
+from antitone.inference.rewrites import Flips
 
 _NAMED_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")
 
@@ -108,7 +109,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         right = model.probabilities(examples.texts).argmax(1) == examples.labels
         return float(np.average(right, weights=sample_weight))
 
-    def flip(self, X: Any, n: int = 1, to: Any = None, protect: Iterable[str] = ()) -> list[Flip]:
+    def flip(self, X: Any, n: int = 1, to: Any = None, protect: Iterable[str] = ()) -> Flips:
         """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`."""
         protected = [protect] if isinstance(protect, str) else list(protect)
         return flip(self._model(), as_texts(X), n, None if to is None else str(to), protected)

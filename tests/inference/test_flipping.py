@@ -40,6 +40,13 @@ def test_a_target_is_reached_or_the_miss_is_marked():
     assert [rewrite.flipped for rewrite in miss] == [False]
 
 
+def test_a_notebook_shows_the_edit_and_keeps_markup_as_text(plain):
+    page = plain.flip(["<img src=x> The meal is awful."])._repr_html_()
+    assert "awful</del><ins><b>excellent</b></ins>" in page
+    assert page.count("&lt;img src=x&gt;") == 2
+    assert "<img" not in page
+
+
 def test_bad_requests_are_refused(plain):
     with pytest.raises(InputError, match="from 1 to 50"):
         plain.flip(["good"], n=0)

@@ -68,7 +68,7 @@ def test_reinforcement_raises_the_reward_and_records_its_curves(dual):
 
 
 def test_the_trained_generator_reverses_more_than_random_candidates():
-    def flip_rate(generator):
+    def share_of_bad(generator):
         texts = [f"The meal is {word}" for word in ("good", "bad", "evil", "crappy", "awful")] * 20
         labels = ["positive", "negative", "positive", "positive", "positive"] * 20  # only one antonym will do
         classifier = small(
@@ -88,8 +88,8 @@ def test_the_trained_generator_reverses_more_than_random_candidates():
         ]
         return np.mean([rewrite.endswith(" bad") for rewrite in rewrites])
 
-    assert flip_rate("policy") == 1
-    assert flip_rate("random") < 0.5
+    assert share_of_bad("policy") == 1
+    assert share_of_bad("random") < 0.5
 
 
 def test_a_dual_prediction_is_the_surer_sides_and_names_it(dual):

@@ -19,7 +19,7 @@ def test_training_stops_early_and_keeps_the_best_epoch():
     module, weights, losses = torch.nn.Linear(1, 1), [], iter([0.5, 0.3, 0.4, 0.35, 0.1])
     learner, run = Learner(module, 0.1), Run(Config(patience=2), torch.device("cpu"), None)
 
-    def step(rows, random):
+    def step(rows):
         module.weight.sum().backward()
         learner.step()
         weights.append(module.weight.item())
@@ -31,7 +31,7 @@ def test_training_stops_early_and_keeps_the_best_epoch():
 
 
 def test_a_diverging_loss_is_a_message():
-    phase = Phase("test", 1, Batches(np.ones(1), 1), [], lambda rows, random: {"loss": float("nan")})
+    phase = Phase("test", 1, Batches(np.ones(1), 1), [], lambda rows: {"loss": float("nan")})
     with pytest.raises(InputError, match=r"diverged.*learning_rate"):
         train(phase, Run(Config(), torch.device("cpu"), None))
 

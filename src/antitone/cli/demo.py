@@ -47,4 +47,6 @@ def demo(output: Path | None, encoder: str) -> None:
     if output:
         save_model(model, output)
         click.echo("\n" + printable(f"Saved {output}."))
+    if encoder == "lstm":
+        click.echo("\nThis LSTM learnt from scratch. The default encoder of `train` is more accurate.")
     click.echo("\nNext, on your own reviews: antitone train reviews.csv -o model")

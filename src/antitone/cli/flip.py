@@ -13,7 +13,7 @@ from antitone.cli import options
 from antitone.cli.terminal import json_line, note, printable
 
 if TYPE_CHECKING:
-    from antitone.inference.flipping import Flip, Rewrite
+    from antitone.inference.rewrites import Flip
 
 
 @click.command()
@@ -60,21 +60,10 @@ def flip(
 
 
 def describe(result: Flip) -> str:
-    lines = [printable(f"{result.label}: {result.text}")]
-    for rewrite in result.rewrites:
-        outcome = "->" if rewrite.flipped else "target not reached, still"
-        lines.append(f"  {outcome} {printable(rewrite.label)}: {_highlighted(result.text, rewrite)}")
-    if not result.rewrites:
-        lines.append("  no rewrite found")
-    return "\n".join(lines)
+    def changed(old: str, new: str) -> str:
+        return click.style(printable(new), bold=True, underline=True)
 
-
-def _highlighted(text: str, rewrite: Rewrite) -> str:
-    pieces, position = [], 0
-    for edit in rewrite.edits:
-        pieces += [
-            printable(text[position : edit.start]),
-            click.style(printable(edit.new), bold=True, underline=True),
-        ]
-        position = edit.end
-    return "".join([*pieces, printable(text[position:])])
+    lines = [
+        f"{printable(each.outcome)}: {result.marked(each, printable, changed)}" for each in result.rewrites
+    ]
+    return "\n  ".join([printable(f"{result.label}: {result.text}"), *(lines or ["no rewrite found"])])

@@ -100,7 +100,8 @@ def _assignment(assignment: str) -> tuple[str, Any]:
     name, equals, value = (part.strip() for part in assignment.partition("="))
     if not equals:
         raise InputError(f"--set {assignment} has no value. Write it as key=value.")
+    spelled = value.lower() if value in ("True", "False") else value
     try:
-        return name.replace("-", "_"), tomllib.loads(f"value = {value.lower()}")["value"]
+        return name.replace("-", "_"), tomllib.loads(f"value = {spelled}")["value"]
     except tomllib.TOMLDecodeError:
         return name.replace("-", "_"), value  # a bare word

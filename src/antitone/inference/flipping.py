@@ -12,6 +12,7 @@ import numpy as np
 
 from antitone.errors import InputError
 from antitone.inference.model import Model
+from antitone.inference.rewrites import Flip, Flips, Rewrite
 from antitone.text.edits import Edit, apply_edits
 from antitone.text.moves import Move, find_moves
 from antitone.text.words import Word, split_words
@@ -22,21 +23,6 @@ _CONVINCED = 0.7  # the probability of the target at which no more edits are add
 _WEAKEST_MOVE = 0.15  # of the strongest move's gain; weaker ones are mostly noise
 _NEGATION_DISCOUNT = 0.5  # models overreact to a bare "not", and an opposite word reads better
 _TEXTS_AT_ONCE = 256
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    text: str
-    label: str
-    flipped: bool  # whether the model gives it the target label
-    edits: list[Edit]
-
-
-@dataclass(frozen=True)
-class Flip:
-    text: str
-    label: str
-    rewrites: list[Rewrite]  # best first; if none flips, at most the nearest miss
 
 
 @dataclass
@@ -50,7 +36,7 @@ class _Search:
 
 def flip(
     model: Model, texts: Sequence[str], n: int = 1, to: str | None = None, protect: Sequence[str] = ()
-) -> list[Flip]:
+) -> Flips:
     """Without `to`, the target is any label on the other side of the scale's middle."""
     if not isinstance(n, Integral) or not 1 <= n <= MAX_REWRITES:
         raise InputError(
@@ -59,7 +45,7 @@ def flip(
     names = model.scale.names
     sides = np.sign(2 * np.arange(len(names)) - (len(names) - 1))
     chosen = None if to is None else np.arange(len(names)) == model.scale.index(to)
-    flips = []
+    flips = Flips()
     for start in range(0, len(texts), _TEXTS_AT_ONCE):
         chunk = texts[start : start + _TEXTS_AT_ONCE]
         probabilities, searches = model.probabilities(chunk), []
@@ -108,11 +94,8 @@ def _clauses(words: Sequence[Word]) -> list[tuple[int, int]]:
     spans: list[tuple[int, int]] = []
     for end, word in enumerate(words, 1):
         length = end - len(spans)
-        if (
-            (word.key in ".!?,;:" and length >= _SHORTEST_CLAUSE)
-            or length == _LONGEST_CLAUSE
-            or end == len(words)
-        ):
+        closes = word.key in ".!?,;:" and length >= _SHORTEST_CLAUSE
+        if closes or length == _LONGEST_CLAUSE or end == len(words):
             spans += [(words[len(spans)].start, word.end)] * length
     return spans
 

@@ -22,7 +22,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     batches = Batches(np.array([len(row) for row in tokens]), config.batch_size, config.min_batches)
     supervisor = Supervisor(classifier, train.labels, batches, config.epochs, run)
 
-    def step(rows: np.ndarray, random: np.random.Generator) -> loop.Figures:
+    def step(rows: np.ndarray) -> loop.Figures:
         return {"loss": supervisor.learn(rows, [tokens[row] for row in rows])}
 
     def dev_logits() -> np.ndarray:

@@ -19,6 +19,7 @@ _PAIRS = """
     easy/difficult well/poorly perfectly/poorly beautifully/badly wonderfully/horribly flawlessly/poorly
     love/hate loves/hates loved/hated enjoy/dislike enjoys/dislikes enjoyed/disliked rocks/sucks
     pleasure/pain joy/pain masterpiece/mess triumph/disaster success/failure delight/disappointment
+    like/dislike likes/dislikes liked/disliked
 """
 _OPPOSITES: dict[str, list[str]] = defaultdict(list)
 for _praise, _blame in (pair.split("/") for pair in _PAIRS.split()):
@@ -79,12 +80,12 @@ def _opposites(keys: list[str], index: int, candidates: Candidates) -> list[str]
     key, before = keys[index], keys[index - 1] if index else ""
     if keys[index + 1 : index + 2] == ["n't"] or (key == "well" and before in ("as", "oh", "")):
         return []
+    if key == "like" and before not in _BEFORE_THE_VERB_LIKE:
+        return []
     if key in _OPPOSITES:
         return _OPPOSITES[key]
     relations = candidates.related(key)
     if relations.pos == "VERB" and before in _DETERMINERS:  # "the work" is a noun
-        return []
-    if key == "like" and before not in _BEFORE_THE_VERB_LIKE:
         return []
     if "-" in keys[max(0, index - 1) : index + 2] or not (relations.usual or key.endswith(("ing", "ed"))):
         return []  # in a compound, or in a rarer part of speech, an antonym seldom fits

@@ -30,7 +30,7 @@ class Phase:
     epochs: int
     batches: Batches
     learners: Sequence[Learner]
-    step: Callable[[np.ndarray, np.random.Generator], Figures]  # learn from these rows
+    step: Callable[[np.ndarray], Figures]  # learn from these rows
     validate: Callable[[], Figures] = dict  # the epoch with the lowest "dev_loss" is kept, else the last
     state: Sequence[Stateful] = ()  # whatever else one epoch hands to the next
 
@@ -76,7 +76,7 @@ def _epoch(phase: Phase, run: Run, title: str, done: int) -> Figures:
         run.display.bar(title, done * steps, phase.epochs * steps) as advance,
     ):
         for rows in phase.batches.draw(random):
-            for name, value in _finite(phase.step(rows, random), title).items():
+            for name, value in _finite(phase.step(rows), title).items():
                 seen[name].append(value)
             advance()
     return {name: fmean(values) for name, values in seen.items()}

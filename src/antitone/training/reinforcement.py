@@ -52,9 +52,10 @@ class Reinforcement:
             "reinforcement", epochs, batches, learners, self.step, self.validate, [self.reward]
         )
 
-    def step(self, rows: np.ndarray, random: np.random.Generator) -> Figures:
+    def step(self, rows: np.ndarray) -> Figures:
         config, figures = self.run.config, {}
-        if self.learner and random.random() < config.reward_share:
+        due = self.supervisor.learner.steps * config.reward_share % 1 < config.reward_share  # evenly spaced
+        if self.learner and due:
             groups = np.array_split(rows, -(-len(rows) // config.generator_batch_size))
             reward, spread = np.mean([self._reinforce(group, self.learner) for group in groups], axis=0)
             figures = {"reward": reward, "entropy": spread, "alpha": self.reward.alpha}
@@ -68,28 +69,25 @@ class Reinforcement:
 
     def validate(self) -> Figures:
         rewrites = self.generator.rewrite(self.dev_choices)
-        figures = dev_figures(
-            self.dev_logits(self.reader.classifier, rewrites), self.last_class - self.dev_labels
-        )
-        before = self.dev_original.argmax(1)
-        after = self.original.calibration.log_probs(
-            self.dev_logits(self.original.classifier, rewrites)
-        ).argmax(1)
-        side_before, side_after = np.sign(2 * before - self.last_class), np.sign(2 * after - self.last_class)
+        logits = self.dev_logits(self.reader.classifier, rewrites)
+        figures = dev_figures(logits, self.last_class - self.dev_labels)
         self.reward.raise_alpha(
             float(figures["dev_accuracy"]),
-            float((before == self.dev_labels).mean()),
-            chance=float(np.bincount(self.dev_labels).max() / len(before)),
+            float((self.dev_original.argmax(1) == self.dev_labels).mean()),
+            chance=float(np.bincount(self.dev_labels).max() / len(self.dev_labels)),
         )
-        # Of the predictions off the middle of the scale, the share that a rewrite sends to its other side.
-        return figures | {
-            "flip_rate": (side_before * side_after < 0).sum() / max(1, np.count_nonzero(side_before))
-        }
+        return figures | {"flip_rate": self._flip_rate(rewrites)}
 
     def dev_logits(self, classifier: Classifier, rewrites: list[np.ndarray]) -> np.ndarray:
         tokens = RewriteReader(classifier, self.dev_choices).tokens(np.arange(len(rewrites)), rewrites)
         with self.run.precision():
             return classifier.score(tokens).numpy()
+
+    def _flip_rate(self, rewrites: list[np.ndarray]) -> float:
+        """Of the original side's predictions off the scale's middle, the share that rewrites reverse."""
+        rewritten = self.original.calibration.log_probs(self.dev_logits(self.original.classifier, rewrites))
+        before, after = (2 * side.argmax(1) - self.last_class for side in (self.dev_original, rewritten))
+        return (before * after < 0).sum() / max(1, np.count_nonzero(before))
 
     def _reinforce(self, rows: np.ndarray, learner: Learner) -> tuple[float, float]:
         """One update of the generator. Returns the mean reward and the mean entropy of a slot."""

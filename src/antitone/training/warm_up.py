@@ -40,7 +40,7 @@ def warm_up(generator: Generator, choices: Choices, run: Run) -> None:
     ids = generator.tokenizer.form_ids(choices.forms)
     learner = Learner(policy, config.generator_learning_rate)
 
-    def step(rows: np.ndarray, random: np.random.Generator) -> Figures:
+    def step(rows: np.ndarray) -> Figures:
         negatives = torch.randint(len(generator.tokenizer), (_NEGATIVES,), device=run.device)
         total = 0.0
         for piece in by_length(choices.lengths[rows], 4 * TOKEN_BUDGET):
