@@ -74,7 +74,8 @@ def peer(bfloat16: bool, sampling: str = "random", steps: int = -1) -> dict[str,
                 "epoch_seconds": round(seconds / steps * len(train) / BATCH),
                 "scaled_from_batches": steps,
             }
-        right = trainer.predict(encoded(test)).predictions.argmax(1) == test.labels
+        answers = trainer.predict(encoded(test))  # grouping by length reorders these too
+        right = answers.predictions.argmax(1) == answers.label_ids
     return {"epoch_seconds": round(seconds / arguments.epochs, 1), "accuracy": round(100 * right.mean(), 2)}
 
 
