@@ -37,7 +37,9 @@ def test_the_top_k_go_by_training_frequency_even_for_an_unseen_word():
 
 def test_a_users_table_replaces_wordnet(tmp_path):
     path = tmp_path / "slang.tsv"
-    path.write_bytes("\ufeffWord\tPOS\tCount\tAntonyms\tSynonyms\r\n\r\nLit\tadj\t\tmid, naff\r\n".encode())
+    path.write_bytes(
+        "\ufeffWord\tPOS\tCount\tAntonyms\tSynonyms\r\n\r\nLit\tadj\t\tmid, naff\t\t\r\n".encode()
+    )
     candidates = Candidates(Lexicon.open(str(path)), {"naff": 1})
     assert candidates.replacements("lit", 3) == ["naff", "mid"]
     assert candidates.replacements("good", 3) == []

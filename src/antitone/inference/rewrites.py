@@ -16,7 +16,7 @@ class Rewrite:
 
     @property
     def outcome(self) -> str:
-        return f"-> {self.label}" if self.flipped else f"target not reached, now {self.label}"
+        return f"-> {self.label}" if self.flipped else f"target not reached ({self.label})"
 
 
 @dataclass(frozen=True)

@@ -62,6 +62,7 @@ def _parse(packed: bytes, source: str) -> dict[tuple[str, str], list[str]]:
     rows = {}
     for number, cells in enumerate(lines, 1):
         word, pos, *rest = [cell.strip() for cell in cells] + [""] * (len(COLUMNS) - len(cells))
+        rest = rest if any(rest[3:]) else rest[:3]  # a spreadsheet may end each row with a separator
         if len(rest) == 3 and pos.upper() in PARTS_OF_SPEECH and (rest[0] or "0").isdecimal():
             rows[word, pos.upper()] = rest
         elif any([word, pos, *rest]) and (word, pos, *rest) != COLUMNS:
