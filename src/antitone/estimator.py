@@ -78,10 +78,11 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         if repeated := set(_NAMED_SETTINGS) & set(self.settings or {}):
             raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
         config = Config.resolve({**named, **(self.settings or {})})
-        train = as_examples(X, y, order=self.labels, groups=groups)
+        given = as_labels(y)
+        train = as_examples(X, given, order=self.labels, groups=groups)
         held_out = None if dev is None else as_examples(*dev, scale=train.scale)
         model = fit_model(train, held_out, config, self.verbose)
-        values = {str(value).strip(): value for value in as_labels(y)}
+        values = {str(value).strip(): value for value in given}
         model.label_values = [values[name] for name in train.scale.names]
         return self._adopt(model)
 

@@ -60,10 +60,13 @@ def flip(
 
 
 def describe(result: Flip) -> str:
+    from antitone.text.edits import apply_edits
+
     def changed(old: str, new: str) -> str:
         return click.style(printable(new), bold=True, underline=True)
 
     lines = [
-        f"{printable(each.outcome)}: {result.marked(each, printable, changed)}" for each in result.rewrites
+        f"{printable(each.outcome)}: {apply_edits(result.text, each.edits, printable, changed)}"
+        for each in result.rewrites
     ]
     return "\n  ".join([printable(f"{result.label}: {result.text}"), *(lines or ["no rewrite found"])])

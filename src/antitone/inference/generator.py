@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from antitone.nn.batches import TOKEN_BUDGET, by_length, pad
+from antitone.nn.batches import POLICY_BUDGET, by_length, pad
 from antitone.nn.policy import Policy
 from antitone.nn.tokenizers import WordTokenizer
 from antitone.text.candidates import Candidates
@@ -55,7 +55,7 @@ class Generator(nn.Module):
         }
 
     def choices(self, texts: Sequence[str]) -> Choices:
-        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit))
+        return Choices(texts, self.candidates, self.limit)
 
     def inputs(self, slots: Slots, ids: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         """The policy's states, options and valid options. `ids` is `tokenizer.form_ids(choices.forms)`."""
@@ -84,7 +84,7 @@ class Generator(nn.Module):
         """The forms of each text's likeliest rewrite."""
         ids = self.tokenizer.form_ids(choices.forms)
         rewrites = list(choices.words)
-        for rows in by_length(choices.lengths, 4 * TOKEN_BUDGET):
+        for rows in by_length(choices.lengths, POLICY_BUDGET):
             slots = Slots.of(choices, rows)
             if self.policy is None:
                 picks = _draw_by_text(slots, [choices.texts[row] for row in rows])

@@ -1,10 +1,9 @@
 """What `flip` returns, and how it draws itself in a notebook."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from html import escape
 
-from antitone.text.edits import Edit
+from antitone.text.edits import Edit, apply_edits
 
 
 @dataclass(frozen=True)
@@ -25,23 +24,12 @@ class Flip:
     label: str
     rewrites: list[Rewrite]  # best first; if none flips, at most the nearest miss
 
-    def marked(self, rewrite: Rewrite, kept: Callable[[str], str], changed: Callable[[str, str], str]) -> str:
-        """The rewrite, with each unchanged stretch drawn by `kept` and each edit by `changed(old, new)`."""
-        pieces, position = [], 0
-        for edit in rewrite.edits:
-            pieces += [
-                kept(self.text[position : edit.start]),
-                changed(self.text[edit.start : edit.end], edit.new),
-            ]
-            position = edit.end
-        return "".join([*pieces, kept(self.text[position:])])
-
     def _repr_html_(self) -> str:
         def changed(old: str, new: str) -> str:
             return f'<del style="opacity:.6">{escape(old)}</del><ins><b>{escape(new)}</b></ins>'
 
         lines = [
-            f"<i>{escape(rewrite.outcome)}:</i> {self.marked(rewrite, escape, changed)}"
+            f"<i>{escape(rewrite.outcome)}:</i> {apply_edits(self.text, rewrite.edits, escape, changed)}"
             for rewrite in self.rewrites
         ]
         rewrites = "".join(

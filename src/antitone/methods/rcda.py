@@ -25,7 +25,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     config, classes = run.config, len(train.scale.names)
     original = plain.fit(train, dev, run)
 
-    choices = Choices(train.texts, lambda key: run.candidates.replacements(key, config.candidates))
+    choices = Choices(train.texts, run.candidates, config.candidates)
     with run.seeded("generator"):
         size = config.generator_size if config.generator == "policy" else None
         words = choices.by_frequency(originals=True)[: config.vocabulary_size]

@@ -8,6 +8,7 @@ from torch import Tensor
 
 # A batch holds at most this many token places, which bounds memory whatever the texts' lengths.
 TOKEN_BUDGET = 4096
+POLICY_BUDGET = 4 * TOKEN_BUDGET  # the policy is a small LSTM, which keeps less for each token
 # Below this many places a batch is too small for its padding to matter.
 _SMALL_BATCH = 1024
 

@@ -1,7 +1,7 @@
 """Replace words in a text, keeping case and articles right and every other character as it was."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from antitone.text.words import Word
@@ -21,12 +21,18 @@ class Edit:
     new: str
 
 
-def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+def apply_edits(
+    text: str,
+    edits: Iterable[Edit],
+    kept: Callable[[str], str] = str,
+    changed: Callable[[str, str], str] = lambda old, new: new,
+) -> str:
+    """The edited text. To mark it up, `kept` draws each unchanged stretch and `changed` each edit."""
     pieces, position = [], 0
     for edit in sorted(edits):
-        pieces += [text[position : edit.start], edit.new]
+        pieces += [kept(text[position : edit.start]), changed(text[edit.start : edit.end], edit.new)]
         position = edit.end
-    return "".join([*pieces, text[position:]])
+    return "".join([*pieces, kept(text[position:])])
 
 
 def match_case(new: str, old: str) -> str:

@@ -7,7 +7,7 @@ from antitone.data.examples import Examples
 from antitone.inference.generator import Generator, Slots
 from antitone.inference.predictors import SinglePredictor
 from antitone.inference.rewrite_reader import RewriteReader
-from antitone.nn.batches import TOKEN_BUDGET, by_length
+from antitone.nn.batches import POLICY_BUDGET, by_length
 from antitone.nn.classifier import Classifier
 from antitone.text.choices import Choices
 from antitone.training.batching import Batches
@@ -106,4 +106,4 @@ class Reinforcement:
         return float(torch.cat(rewards).mean()), float(torch.cat(entropies).mean().nan_to_num())
 
     def _pieces(self, rows: np.ndarray) -> list[np.ndarray]:
-        return [rows[piece] for piece in by_length(self.choices.lengths[rows], 4 * TOKEN_BUDGET)]
+        return [rows[piece] for piece in by_length(self.choices.lengths[rows], POLICY_BUDGET)]

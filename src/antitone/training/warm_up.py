@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from antitone.inference.generator import Generator, Slots
-from antitone.nn.batches import TOKEN_BUDGET, by_length
+from antitone.nn.batches import POLICY_BUDGET, by_length
 from antitone.nn.policy import Policy
 from antitone.text.choices import Choices
 from antitone.training.batching import Batches
@@ -43,7 +43,7 @@ def warm_up(generator: Generator, choices: Choices, run: Run) -> None:
     def step(rows: np.ndarray) -> Figures:
         negatives = torch.randint(len(generator.tokenizer), (_NEGATIVES,), device=run.device)
         total = 0.0
-        for piece in by_length(choices.lengths[rows], 4 * TOKEN_BUDGET):
+        for piece in by_length(choices.lengths[rows], POLICY_BUDGET):
             inputs = generator.inputs(Slots.of(choices, rows[piece]), ids)
             loss = multi_label_loss(policy, *inputs, negatives) / choices.lengths[rows].sum()
             loss.backward()
