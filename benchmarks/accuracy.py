@@ -3,8 +3,9 @@
     python benchmarks/accuracy.py DATA/sst2 --encoder lstm --method rcda --seeds 3 --control
 
 An `rcda` run also scores each side alone; its original side is the `plain` model of the same seed. The
-control joins that side with a second plain model by the same rule, with its own tau from dev. A model that
-is already in the work folder is not trained again, and an interrupted one resumes.
+control joins that side with a second plain model by the same rule, with its own tau from dev. A selector or
+a word-sentiment model starts from the `plain` model of its seed, so its time leaves out that phase. A model
+that is already in the work folder is not trained again, and an interrupted one resumes.
 """
 
 import argparse
@@ -37,17 +38,28 @@ files = {part: next(arguments.data.glob(f"{part}.*")) for part in ("train", "dev
 
 
 def case(method: str) -> str:
-    return " ".join([arguments.data.name, Path(arguments.encoder).name, method, *arguments.set])
+    return " ".join([arguments.data.name, Path(arguments.encoder).name, method, *settings(method)])
+
+
+def settings(method: str) -> list[str]:
+    return arguments.set if method == arguments.method or arguments.method == "rcda" else []
+
+
+def folder_of(method: str, seed: int) -> Path:
+    return arguments.work / f"{case(method)} {seed}".replace(" ", "_")
 
 
 def trained(method: str, seed: int) -> tuple[Model, dict[str, float]]:
-    folder = arguments.work / f"{case(method)} {seed}".replace(" ", "_")
+    folder = folder_of(method, seed)
     cost = folder.with_name(f"{folder.name}.json")
     if not cost.exists():
         resumed = folder.with_name(f"{folder.name}.checkpoints").exists()
         command = [*ANTITONE, "train", files["train"], "--dev", files["dev"], "-o", folder, "--resume"]
         command += ["--method", method, "--encoder", arguments.encoder, "--seed", seed]
-        spent = timed([*command, *(f"--set={setting}" for setting in arguments.set)])
+        if method not in ("plain", "rcda"):
+            trained("plain", seed)
+            command += [f"--set=start_from={folder_of('plain', seed)}"]
+        spent = timed([*command, *(f"--set={setting}" for setting in settings(method))])
         cost.write_text(json.dumps({} if resumed else spent))  # part of a run has no whole time
     return load_model(folder), json.loads(cost.read_text())
 
@@ -62,9 +74,14 @@ def measure(seed: int) -> dict[str, Any]:
     scores = score(model.probabilities(test.texts), test.labels, model.scale.names)
     figures |= {
         "accuracy": 100 * scores.accuracy,
+        "auc": scores.auc,
         "calibration_error": scores.calibration_error,
         "dev_accuracy": 100 * model.dev_scores["accuracy"],
     }
+    for phase in dict.fromkeys(row["phase"] for row in model.curves if row["phase"] != "reinforcement"):
+        figures[f"{phase} epoch seconds"] = fmean(
+            row["seconds"] for row in model.curves if row["phase"] == phase
+        )
     if isinstance(dual := model.predictor, DualPredictor):
         epochs = [row for row in model.curves if row["phase"] == "reinforcement"]
         original = dual.original.decide(test.texts).log_probs
@@ -88,6 +105,6 @@ def measure(seed: int) -> dict[str, Any]:
 
 runs = [measure(seed) for seed in range(arguments.seeds)]
 shared = [name for name in runs[0] if all(run.get(name) is not None for run in runs)]
-means = {name: round(fmean(run[name] for run in runs), 3) for name in shared}
+means = {name: round(fmean(run[name] for run in runs), 4) for name in shared}
 by_seed = {name: [round(run[name], 3) for run in runs] for name in shared}
 record("accuracy", case(arguments.method), {"mean": means, "by_seed": by_seed})

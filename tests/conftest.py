@@ -6,10 +6,10 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from toy import reviews, small
+from toy import EMBEDDINGS, reviews, small
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def encoder_folders(tmp_path_factory):
     """Tiny random Hugging Face encoders: two that move into our Transformer, and one that does not."""
     import transformers
@@ -39,6 +39,7 @@ def encoder_folders(tmp_path_factory):
         folders[name] = str(tmp_path_factory.mktemp(name))
         transformers.AutoModel.from_config(config).save_pretrained(folders[name])
         tokenizer.save_pretrained(folders[name])
+    EMBEDDINGS.append(folders["bert"])
     return folders
 
 
@@ -51,3 +52,18 @@ def plain():
 def dual():
     """With tau at 1 the surer side decides, so both sides take part."""
     return small("rcda", epochs=4, tau=1.0).fit(*reviews(400))
+
+
+@pytest.fixture(scope="session")
+def selective():
+    return small("selector-ppo", epochs=4, keep_share=0.3).fit(*reviews(400))
+
+
+@pytest.fixture(scope="session")
+def wordwise():
+    return small("word-sentiment", epochs=4).fit(*reviews(400))
+
+
+@pytest.fixture(params=["plain", "dual", "selective", "wordwise"])
+def any_model(request):
+    return request.getfixturevalue(request.param)

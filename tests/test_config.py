@@ -35,7 +35,7 @@ def test_the_paper_preset_has_the_published_values():
         ({"epochs": 2.5}, "a whole number"),
         ({"epochs": True}, "a whole number"),
         ({"tau": float("nan")}, "from 0 to 1"),
-        ({"method": "magic"}, "one of plain, rcda"),
+        ({"method": "magic"}, "one of plain, rcda, selector-vpg"),
         ({"bidirectional": "yes"}, "true or false"),
     ],
 )

@@ -16,6 +16,7 @@ WORDS = {
 SCALES = {2: ["negative", "positive"], 3: ["negative", "neutral", "positive"], 5: list(WORDS)}
 SMALL = {"hidden_size": 32, "embedding_size": 32, "generator_size": 16, "samples": 4, "learning_rate": 0.005}
 SMALL |= {"embedding_dropout": 0.2, "word_dropout": 0.05}
+EMBEDDINGS = []  # conftest puts a tiny encoder's folder here, so that no selector downloads one
 
 
 def reviews(count, classes=2, seed=0):
@@ -29,6 +30,12 @@ def reviews(count, classes=2, seed=0):
 
 
 def small(method="plain", encoder="lstm", epochs=2, seed=0, labels=None, **settings):
+    if method.startswith("selector"):
+        settings = {
+            "policy_embeddings": EMBEDDINGS[0],
+            "policy_size": 16,
+            "policy_warmup_epochs": 6,
+        } | settings
     return SentimentClassifier(
         method, encoder, epochs=epochs, seed=seed, labels=labels, settings=SMALL | settings, verbose=False
     )

@@ -12,7 +12,8 @@ from antitone.errors import InputError
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 DEFAULT_METHOD = "rcda"
-METHODS = ("plain", "rcda")
+SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
+METHODS = ("plain", "rcda", *SELECTORS, "word-sentiment")
 PRESETS = ("default", "paper")
 PRECISIONS = ("auto", "float32", "bfloat16")
 SCRATCH_ENCODERS = ("lstm", "transformer")
@@ -33,6 +34,7 @@ class Config:
     device: str = _setting("auto")
     precision: str = _setting("auto", choices=PRECISIONS)  # of training; auto goes by the hardware
     dev_share: float = _setting(0.1, 0.001, 0.5)  # held out when no dev set is given
+    start_from: str | None = _setting(None)  # a saved plain model, to use in place of the first phase
 
     # Training a classifier
     epochs: int = _setting(20, 1)  # at most
@@ -70,6 +72,27 @@ class Config:
     reward_share: float = _setting(1.0, 0, 1)  # share of an epoch's batches that update the generator
     tau: float | None = _setting(None, 0, 1)  # None tunes it on dev
 
+    # Selectors
+    keep_share: float = _setting(0.5, 0.01, 1)  # of a text's words, on average; at 1 keeping them is free
+    thrift: float = _setting(1.5, 0, 100)  # how far easy texts give up words to hard ones, at first
+    policy_embeddings: str | None = _setting(None)  # None: as a rule, the default encoder's
+    policy_gist: bool = _setting(False)  # whether the policy also gets their embedding of the whole text
+    policy_size: int = _setting(32, 1, 4096)  # of each direction; also of the word-sentiment LSTMs
+    policy_learning_rate: float = _setting(1e-4, 1e-9, 1)
+    policy_warmup_epochs: int = _setting(12)
+    policy_epochs: int = _setting(2)
+    joint_epochs: int = _setting(10)
+    ppo_clip: float = _setting(0.2, 0.001, 1)
+    ppo_passes: int = _setting(2, 1, 100)
+
+    # Word sentiment
+    word_training: str = _setting("supervised", choices=("supervised", "policy-gradient"))
+    word_epochs: int = _setting(8, 1)  # at most
+    word_learning_rate: float = _setting(3e-3, 1e-9, 1)
+    word_agreement: float = _setting(1.0)  # the weight of the distance between the two directions
+    word_samples: int = _setting(8, 2, 1024)  # of each text's polarities, in the policy-gradient form
+    word_steering: bool = _setting(True)  # whether the whole text's encoding may weigh the words
+
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> "Config":
         """Check the user's settings, and fill in the rest for their encoder and preset."""
@@ -78,9 +101,12 @@ class Config:
         family = encoder if encoder in SCRATCH_ENCODERS else "pretrained"
         defaults = dict(_DEFAULTS[family])
         if values.get("preset") == "paper":
-            defaults |= _PAPER | _PAPER_BY_FAMILY[family]
+            second = values.get("method") in (*SELECTORS, "word-sentiment")
+            defaults |= _SECOND_PAPER if second else _PAPER | _PAPER_BY_FAMILY[family]
         if "epochs" in values:
             defaults["reinforcement_epochs"] = None
+            for name in ("policy_epochs", "joint_epochs"):
+                defaults[name] = min(values["epochs"], defaults.get(name, getattr(cls, name)))
         return cls(**defaults | values)
 
     @property
@@ -110,6 +136,11 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "samples": 4,
         "reward_share": 0.08,
         "generator_learning_rate": 3e-3,  # it gets few updates
+        "thrift": 3.0,
+        "policy_size": 48,
+        "policy_gist": True,
+        "policy_epochs": 1,
+        "joint_epochs": 1,
     },
 }
 
@@ -144,6 +175,14 @@ _PAPER_BY_FAMILY: dict[str, dict[str, Any]] = {
     },
     "transformer": {},
     "pretrained": {"batch_size": 8, "learning_rate": 2e-5},
+}
+# Ji (2019) gives no hyperparameters, so this only undoes our departures from its design.
+_SECOND_PAPER: dict[str, Any] = {
+    "keep_share": 1.0,
+    "thrift": 0.0,
+    "policy_embeddings": "google-bert/bert-base-uncased",
+    "policy_gist": False,
+    "word_training": "policy-gradient",
 }
 _ACCEPTED: dict[type, tuple[type, str]] = {
     bool: (bool, "true or false"),

@@ -13,6 +13,8 @@ from antitone.analysis.metrics import Scores, score
 from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, Config
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
+from antitone.inference.explaining import explain
+from antitone.inference.explanations import Explanations
 from antitone.inference.flipping import flip
 from antitone.inference.folder import load_model, save_model
 from antitone.inference.model import Model, Prediction
@@ -26,9 +28,9 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    method : "rcda" or "plain".
+    method : "rcda", "plain", "selector-vpg", "selector-ac", "selector-ppo" or "word-sentiment".
     encoder : "lstm", "transformer", or a Hugging Face encoder's name or folder.
-    preset : "default", or "paper" for the RCDA paper's hyperparameters.
+    preset : "default", or "paper" for the papers' hyperparameters.
     seed : The same seed, data and machine give the same model.
     epochs : The most epochs of each phase. None goes by the encoder.
     device : "auto", "cpu", "cuda", "cuda:N" or "mps".
@@ -109,6 +111,10 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         examples = as_examples(X, y, scale=model.scale)
         right = model.probabilities(examples.texts).argmax(1) == examples.labels
         return float(np.average(right, weights=sample_weight))
+
+    def explain(self, X: Any) -> Explanations:
+        """Each text's prediction, with a score for each word. The result draws itself in a notebook."""
+        return Explanations(explain(self._model(), as_texts(X)))
 
     def flip(self, X: Any, n: int = 1, to: Any = None, protect: Iterable[str] = ()) -> Flips:
         """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`."""

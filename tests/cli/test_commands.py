@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import subprocess
 import sys
 
@@ -95,6 +96,37 @@ def test_evaluate_scores_a_file(model, tmp_path):
     assert "75.0% (95% interval 30.1% to 95.4%)" in run("evaluate", model, path).stdout
 
 
+def test_explain_prints_json_text_and_a_page(model, selective, tmp_path):
+    (result,) = rows(run("explain", model, "--text", "😡 The meal is awful!", "--json"))
+    assert result.keys() >= {"text", "label", "probabilities", "words"}
+    worst = min(result["words"], key=lambda word: word["score"])
+    assert (worst["start"], worst["end"], worst["kept"]) == (14, 19, True)
+
+    selective.save(tmp_path / "selector")
+    verdict, words = run(
+        "explain", tmp_path / "selector", "-", stdin="I think the meal is awful\n"
+    ).stdout.splitlines()
+    assert verdict.startswith("negative") and verdict.endswith("decided by: awful")
+    assert re.search(r"\[.+\].* awful\(-\d+\.\d\)$", words)
+
+    assert run("explain", model, "--text", "a <superb> meal", "-o", tmp_path / "page.html").stdout == ""
+    assert (tmp_path / "page.html").read_text("utf-8") == load(model).explain(["a <superb> meal"]).to_html()
+
+
+def test_explain_spares_files_that_are_not_its_page(model, data, tmp_path):
+    texts, page = tmp_path / "texts.html", tmp_path / "page.html"
+    texts.write_text("The meal is good.")
+    page.write_text("the old page")
+    for arguments, message in [
+        ([model, data, "-o", data], "end"),
+        ([model, texts, "-o", texts], "would overwrite the input"),
+        ([tmp_path / "none", texts, "-o", page], "is not a model"),
+    ]:
+        result = run("explain", *arguments)
+        assert result.exit_code == 2 and message in result.stderr
+    assert [path.read_text() for path in sorted(tmp_path.iterdir())] == ["the old page", "The meal is good."]
+
+
 def test_flip_prints_edits(model):
     [row] = rows(run("flip", model, "--text", "The meal is awful.", "--to", "POS", "--json"))
     edit = {"start": 12, "end": 17, "new": "excellent"}
@@ -104,7 +136,7 @@ def test_flip_prints_edits(model):
     assert "no rewrite found" in run("flip", model, "--text", "awful", "--protect", "awful").stdout
 
 
-@pytest.mark.parametrize("command", ["predict", "flip"])
+@pytest.mark.parametrize("command", ["predict", "explain", "flip"])
 def test_escape_codes_and_markup_stay_text(command, model):
     output = run(command, model, "--text", "[red]\x1b]0;title\x07 is awful").stdout
     assert r"[red]\x1b]0;title\x07 is" in output

@@ -5,17 +5,22 @@ import numpy as np
 import pytest
 import torch
 
-from antitone import SentimentClassifier, load
+from antitone import InputError, SentimentClassifier, load
 from antitone.methods.rcda import tune_tau
 from toy import SCALES, reviews, small
 
 ODD_TEXTS = ["", "zzqx", "NA", "arrived😡😡", "okay " * 700 + "awful"]
+SETUPS = [("lstm", 2), ("lstm", 3), ("lstm", 5), ("transformer", 2), ("roberta", 3), ("distilbert", 2)]
+FAMILIES = ["plain", "rcda", "selector-ppo", "word-sentiment"]
 
 
-@pytest.mark.parametrize("method", ["plain", "rcda"])
 @pytest.mark.parametrize(
-    ("encoder", "classes"),
-    [("lstm", 2), ("lstm", 3), ("lstm", 5), ("transformer", 2), ("roberta", 3), ("distilbert", 2)],
+    ("method", "encoder", "classes"),
+    [
+        *((method, *setup) for method in FAMILIES for setup in SETUPS),
+        ("selector-vpg", "lstm", 3),
+        ("selector-ac", "lstm", 3),
+    ],
 )
 def test_each_method_learns_and_survives_saving(method, encoder, classes, encoder_folders, tmp_path):
     rate = 0.001 if encoder == "transformer" else 0.005
@@ -30,7 +35,7 @@ def test_each_method_learns_and_survives_saving(method, encoder, classes, encode
     )
 
 
-@pytest.mark.parametrize("method", ["plain", "rcda"])
+@pytest.mark.parametrize("method", FAMILIES)
 def test_a_seed_repeats_and_leaves_the_callers_randomness_alone(method, tmp_path):
     texts, labels = reviews(100)
     first = small(method, epochs=1, seed=7, tau=1.0).fit(texts, labels).predict_proba(texts)
@@ -138,14 +143,17 @@ def test_the_paper_preset_trains_with_the_papers_threshold():
     )
 
 
-@pytest.mark.parametrize("method", ["plain", "rcda"])
-def test_a_rare_class_is_learned(method):
+@pytest.mark.parametrize("method", FAMILIES)
+def test_a_rare_class_is_learned(method, encoder_folders):
     def skewed(common, rare, seed):
         texts = reviews(2 * (common + rare), seed=seed)[0][1::2]
         complaints = [re.sub(r"is \w+", "is awful", text) for text in texts[common:]]
         return texts[:common] + complaints, ["positive"] * common + ["negative"] * rare
 
-    classifier = SentimentClassifier(method, "lstm", verbose=False).fit(*skewed(95, 5, seed=1))
+    settings = {"policy_embeddings": encoder_folders["bert"]}
+    classifier = SentimentClassifier(method, "lstm", settings=settings, verbose=False).fit(
+        *skewed(95, 5, seed=1)
+    )
     recalls = [each.recall for each in classifier.evaluate(*skewed(50, 50, seed=2)).per_class.values()]
     assert min(recalls) >= 0.7
 
@@ -163,3 +171,29 @@ def test_rcda_says_when_texts_are_not_english(capsys):
     assert "do not look English" in capsys.readouterr().err
     classifier.fit(*reviews(40))
     assert "do not look English" not in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("method", "encoder"), [("selector-ac", "lstm"), ("selector-ac", "bert"), ("rcda", "lstm")]
+)
+def test_starting_from_a_plain_model_gives_the_model_of_a_whole_run(
+    method, encoder, encoder_folders, tmp_path
+):
+    (texts, labels), encoder = reviews(100), encoder_folders.get(encoder, encoder)
+    small("plain", encoder, epochs=1).fit(texts, labels).save(tmp_path / "plain")
+    whole = small(method, encoder, epochs=1).fit(texts, labels)
+    started = small(method, encoder, epochs=1, start_from=tmp_path / "plain").fit(texts, labels)
+    np.testing.assert_array_equal(started.predict_proba(texts), whole.predict_proba(texts))
+    assert "classifier" not in {row["phase"] for row in started.curves_}
+
+
+def test_starting_from_an_unsuitable_model_names_the_cause(plain, dual, tmp_path):
+    plain.save(tmp_path / "plain")
+    dual.save(tmp_path / "dual")
+    for folder, encoder, classes, message in [
+        ("dual", "lstm", 2, "takes a plain model"),
+        ("plain", "transformer", 2, "has the encoder 'lstm'"),
+        ("plain", "lstm", 3, "has the labels negative, positive"),
+    ]:
+        with pytest.raises(InputError, match=message):
+            small("word-sentiment", encoder, start_from=tmp_path / folder).fit(*reviews(60, classes))

@@ -17,11 +17,16 @@ from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 from antitone.text.words import word_keys
 from antitone.training.learner import Learner
-from antitone.training.policy_gradient import policy_loss, sample
+from antitone.training.policy_gradient import Algorithm, Forecast, Rollout, policy_loss, sample
 from antitone.training.rewards import DualReward
 from antitone.training.warm_up import multi_label_loss
 
 TEXTS = ["Good funny story", "An awful, boring film that I HATED.", "the", "", "it isn't a beautiful ending"]
+
+
+def rcda_loss(log_probs, picks, owner, rewards):
+    forecast = Forecast(log_probs)
+    return policy_loss(forecast, Rollout(forecast, picks, owner, rewards), Algorithm())
 
 
 class Setup:
@@ -102,8 +107,7 @@ def test_the_policy_loss_is_equations_7_and_8():
         for row in setup.rows
         for m in range(samples)
     )
-    fast = policy_loss(log_probs, picks, setup.owner, rewards)
-    torch.testing.assert_close(fast, literal)
+    fast = rcda_loss(log_probs, picks, setup.owner, rewards)
     torch.testing.assert_close(setup.gradient(fast), setup.gradient(literal))
 
 
@@ -121,7 +125,7 @@ def test_the_estimate_matches_exact_enumeration_on_three_words():
     log_probs = many.log_probs()
     picks = sample(log_probs, samples)
     rewards = table[picks.view(copies, 3, samples).unbind(1)]
-    estimate = many.gradient(policy_loss(log_probs, picks, many.owner, rewards)) / copies
+    estimate = many.gradient(rcda_loss(log_probs, picks, many.owner, rewards)) / copies
     assert (estimate - exact).norm() < 0.06 * exact.norm()
 
 
@@ -132,7 +136,7 @@ def test_the_policy_learns_a_choice_that_depends_on_context():
     for _ in range(200):
         log_probs = setup.log_probs()
         picks = sample(log_probs, 16)
-        policy_loss(log_probs, picks, setup.owner, (picks == wanted).float()).backward()
+        rcda_loss(log_probs, picks, setup.owner, (picks == wanted).float()).backward()
         learner.step()
     assert setup.log_probs().exp().gather(1, wanted).min() > 0.95
 

@@ -12,7 +12,7 @@ from antitone.training.checkpoints import Checkpoints
 from antitone.training.learner import Learner
 from antitone.training.loop import Phase, train
 from antitone.training.run import Run
-from toy import SMALL, reviews, small
+from toy import EMBEDDINGS, SMALL, reviews, small
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
@@ -43,10 +43,18 @@ def test_an_epoch_meets_each_text_equally_often():
     assert set(np.bincount(np.concatenate(drawn))) == {3}
 
 
-@pytest.mark.parametrize("stop_after", [1, 3, 4, 5, 6])  # in each phase, and at the ends of phases
-def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(stop_after, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "stop_after"),
+    [
+        *(("rcda", stop) for stop in (1, 3, 4, 5, 7)),
+        *(("selector-ppo", stop) for stop in (4, 5, 6, 7, 8, 10)),
+        ("word-sentiment", 4),
+    ],
+)
+def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(method, stop_after, tmp_path, monkeypatch):
     examples = as_examples(*reviews(120))
-    settings = SMALL | {"encoder": "lstm", "epochs": 3, "min_batches": 6}
+    settings = SMALL | {"method": method, "encoder": "lstm", "epochs": 3, "min_batches": 6}
+    settings |= {"policy_embeddings": EMBEDDINGS[0], "policy_warmup_epochs": 2}
     unbroken, write, written = fit_model(examples, None, Config.resolve(settings)), Checkpoints.write, []
 
     def interrupted(self, phase, state):
@@ -83,8 +91,13 @@ def test_a_tiny_dev_set_without_mistakes_does_not_make_the_model_certain():
 
 
 def test_training_in_bfloat16_learns(encoder_folders):
-    for encoder in ("lstm", encoder_folders["bert"]):
-        classifier = small("rcda", encoder, epochs=3, precision="bfloat16", reward_share=1.0).fit(
+    for method, encoder in [
+        ("rcda", "lstm"),
+        *((method, encoder_folders["bert"]) for method in ("rcda", "selector-ppo", "word-sentiment")),
+    ]:
+        classifier = small(method, encoder, epochs=3, precision="bfloat16", reward_share=1.0).fit(
             *reviews(300)
         )
         assert classifier.score(*reviews(100, seed=1)) > 0.9
+        classifier.model_.precision = "bfloat16"
+        assert classifier.explain(["The meal is good."])[0].words[3].score > 0

@@ -6,6 +6,7 @@ import click
 
 from antitone.cli.demo import demo
 from antitone.cli.evaluate import evaluate
+from antitone.cli.explain import explain
 from antitone.cli.flip import flip
 from antitone.cli.predict import predict
 from antitone.cli.terminal import printable
@@ -27,7 +28,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, predict, evaluate, flip],
+    commands=[demo, train, predict, evaluate, explain, flip],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="antitone")

@@ -28,9 +28,9 @@ from antitone.errors import InputError
 @click.option(
     "--encoder", help=f"lstm, transformer, or a Hugging Face name or folder. Default: {DEFAULT_ENCODER}."
 )
-@click.option("--preset", type=click.Choice(PRESETS), help="paper: the RCDA paper's hyperparameters.")
+@click.option("--preset", type=click.Choice(PRESETS), help="paper: the settings of the method's paper.")
 @click.option("--seed", type=int, help="Default: 0.")
-@click.option("--epochs", type=int, help="The most epochs of each phase.")
+@click.option("--epochs", type=int, help="The most epochs of each phase that trains a classifier.")
 @options.device
 @click.option("--config", "config_file", type=options.PATH, help="A TOML file of settings.")
 @click.option("--set", "assignments", multiple=True, metavar="KEY=VALUE", help="A setting. May be repeated.")

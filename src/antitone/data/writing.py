@@ -1,20 +1,17 @@
 """Writes the user's rows, with columns added, as a table that appears whole or not at all."""
 
 import csv
-import gzip
 import json
-import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, count
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from antitone.data import formulas
 from antitone.data.decoding import is_gzip, suffix
+from antitone.data.output import drafting, open_text, write_errors
 from antitone.data.table import ABSENT, Cells, Rows, as_text, cell_type, column_type
 from antitone.data.workbooks import workbook_writer
 from antitone.errors import InputError
@@ -31,17 +28,13 @@ def table_writer(path: Path, *, inputs: Sequence[Path]) -> Iterator[Callable[[Ro
     An added name that the rows already use gets a number: `label` becomes `label_2`.
     """
     open_format = _format(path)
-    with _writing(path):
-        target = _destination(path, inputs)
-        staging = tempfile.TemporaryDirectory(prefix=".antitone-", dir=target.parent)
-    draft = Path(staging.name, path.name)
     stack = ExitStack()
     write_cells: _Write | None = None
     layout: list[str] = []
 
     def write(rows: Rows, added: Added) -> None:
         nonlocal write_cells, layout
-        with _writing(path):
+        with write_errors(path):
             if write_cells is None:
                 layout = [*rows.columns, *added]
                 repeats_allowed = suffix(path) in (".csv", ".tsv", ".xlsx")
@@ -53,20 +46,16 @@ def table_writer(path: Path, *, inputs: Sequence[Path]) -> Iterator[Callable[[Ro
                 raise InputError(f"{path} cannot hold files with different columns. Write one at a time.")
             write_cells([[*cells, *more] for cells, *more in zip(rows.cells, *added.values(), strict=True)])
 
-    try:
-        yield write
-        if write_cells is None:
-            write(Rows.of([]), {})
-        with _writing(path):
-            stack.close()
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, draft)  # a private file stays private
-            draft.replace(target)
-    finally:
-        with staging, suppress(OSError):  # closing on a full disk must not hide the first message
-            stack.close()
+    with drafting(path, inputs) as draft:
+        try:
+            yield write
+            if write_cells is None:
+                write(Rows.of([]), {})
+            with write_errors(path):
+                stack.close()
+        finally:
+            with suppress(OSError):  # closing on a full disk must not hide the first message
+                stack.close()
 
 
 def _format(path: Path) -> _Format:
@@ -87,28 +76,6 @@ def _format(path: Path) -> _Format:
     )
 
 
-def _destination(path: Path, inputs: Sequence[Path]) -> Path:
-    target = Path(os.path.realpath(path))
-    if not target.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
-    if target.exists():
-        if not target.is_file() or not os.access(target, os.W_OK):
-            raise InputError(f"Cannot write {path}: it is a folder or is read-only. Choose another name.")
-        for source in filter(Path.exists, inputs):
-            if target.samefile(source) or source.resolve() in target.parents:
-                raise InputError(f"Writing {path} would overwrite the input {source}. Choose another name.")
-    return target
-
-
-@contextmanager
-def _writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, UnicodeError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise InputError(f"Cannot write {path}: {cause}. Check the free space and permissions.") from None
-
-
 def _names(own: Sequence[str], added: Iterable[str], repeats_allowed: bool) -> list[str]:
     """The user's column names and then ours, with a number after any that would hide another."""
     taken = {name.strip().casefold() for name in own}
@@ -124,12 +91,6 @@ def _names(own: Sequence[str], added: Iterable[str], repeats_allowed: bool) -> l
     return [*kept, *map(free, added)]
 
 
-def _open_text(path: Path) -> IO[str]:
-    # Half an emoji, which JSON input can hold, is written as the escape that it came as.
-    opener: Callable[..., IO[str]] = gzip.open if is_gzip(path) else open
-    return opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
-
-
 @contextmanager
 def _delimited_writer(
     path: Path, columns: Sequence[str], types: Sequence[Any], *, separator: str
@@ -137,7 +98,7 @@ def _delimited_writer(
     def write(rows: Sequence[Cells]) -> None:
         writer.writerows([formulas.escape(as_text(cell)) for cell in cells] for cells in rows)
 
-    with _open_text(path) as file:
+    with open_text(path) as file:
         writer = csv.writer(file, delimiter=separator)
         write([columns])
         yield write
@@ -150,5 +111,5 @@ def _json_lines_writer(path: Path, columns: Sequence[str], types: Sequence[Any])
             row = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not ABSENT}
             file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
 
-    with _open_text(path) as file:
+    with open_text(path) as file:
         yield write

@@ -13,12 +13,13 @@ import numpy as np
 from antitone.errors import InputError
 from antitone.inference.model import Model
 from antitone.inference.rewrites import Flip, Flips, Rewrite
+from antitone.text.clauses import clauses
 from antitone.text.edits import Edit, apply_edits
 from antitone.text.moves import Move, find_moves
 from antitone.text.words import Word, split_words
 
 MAX_REWRITES = 50
-_SHORTEST_CLAUSE, _LONGEST_CLAUSE = 4, 64  # in words
+_LONGEST_CLAUSE = 64  # in words
 _CONVINCED = 0.7  # the probability of the target at which no more edits are added
 _WEAKEST_MOVE = 0.15  # of the strongest move's gain; weaker ones are mostly noise
 _NEGATION_DISCOUNT = 0.5  # models overreact to a bare "not", and an opposite word reads better
@@ -67,9 +68,9 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
     plans = []
     for search in searches:
         words, pairs = split_words(search.text), []
-        moves, clauses = find_moves(search.text, words, model.candidates, protect), _clauses(words)
+        moves, spans = find_moves(search.text, words, model.candidates, protect), _clause_spans(words)
         for move in moves:
-            start, end = clauses[move.words.start]
+            start, end = spans[move.words.start]
             start = min(start, move.edits[0].start)
             snippet = search.text[start:end]
             edited = apply_edits(snippet, [Edit(e.start - start, e.end - start, e.new) for e in move.edits])
@@ -89,15 +90,10 @@ def _rank_moves(model: Model, searches: list[_Search], protect: Sequence[str]) -
         search.moves = [moves[index] for index in np.argsort(-gains, kind="stable") if gains[index] > floor]
 
 
-def _clauses(words: Sequence[Word]) -> list[tuple[int, int]]:
-    """For each word, the span of its clause. Further afield, other praise or blame would mask a move."""
-    spans: list[tuple[int, int]] = []
-    for end, word in enumerate(words, 1):
-        length = end - len(spans)
-        closes = word.key in ".!?,;:" and length >= _SHORTEST_CLAUSE
-        if closes or length == _LONGEST_CLAUSE or end == len(words):
-            spans += [(words[len(spans)].start, word.end)] * length
-    return spans
+def _clause_spans(words: Sequence[Word]) -> list[tuple[int, int]]:
+    """For each word, the span of its clause."""
+    runs = clauses([word.key for word in words], _LONGEST_CLAUSE)
+    return [(words[run[0]].start, words[run[-1]].end) for run in runs for _ in run]
 
 
 def _climb(model: Model, searches: list[_Search], skipped: int) -> None:

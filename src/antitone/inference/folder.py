@@ -3,7 +3,7 @@
 import json
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import torch
 from safetensors import SafetensorError
@@ -15,13 +15,13 @@ from antitone.errors import InputError
 from antitone.inference.curves import draw_curves
 from antitone.inference.destination import MANIFEST, staged
 from antitone.inference.model import Model
-from antitone.inference.predictors import DualPredictor, SinglePredictor
+from antitone.inference.predictors import Predictor
 from antitone.nn.hardware import choose_device
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
 FORMAT_VERSION = 1
-_PREDICTORS = {predictor.kind: predictor for predictor in (SinglePredictor, DualPredictor)}
+_PREDICTORS = {predictor.kind: predictor for predictor in get_args(Predictor)}
 _STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON = (
     "predictor.json",
     "weights.safetensors",

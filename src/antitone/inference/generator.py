@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from antitone.nn.batches import POLICY_BUDGET, by_length, pad
+from antitone.nn.lstm import word_embedding
 from antitone.nn.policy import Policy
 from antitone.nn.tokenizers import WordTokenizer
 from antitone.text.candidates import Candidates
@@ -45,7 +46,10 @@ class Generator(nn.Module):
         super().__init__()
         self.candidates, self.limit, self.size = candidates, limit, size
         self.tokenizer = WordTokenizer(words)
-        self.policy = Policy(len(self.tokenizer), size) if size else None
+        count = len(self.tokenizer)
+        self.policy = (
+            Policy(word_embedding(count, size), size, size, count, both_ways=False) if size else None
+        )
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -60,7 +64,7 @@ class Generator(nn.Module):
     def inputs(self, slots: Slots, ids: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         """The policy's states, options and valid options. `ids` is `tokenizer.form_ids(choices.forms)`."""
         assert self.policy is not None
-        device = self.policy.embedding.weight.device
+        device = self.policy.output_weight.weight.device
         words, owner, place, options, valid = (
             torch.from_numpy(array).to(device)
             for array in (
@@ -71,7 +75,7 @@ class Generator(nn.Module):
                 slots.options != NO_OPTION,
             )
         )
-        return self.policy.states(words)[owner, place], options, valid
+        return self.policy.states(self.policy.embedding(words))[owner, place], options, valid
 
     def log_probs(self, slots: Slots, ids: np.ndarray) -> Tensor:
         """The log of Eq. 2, [slots, K]."""

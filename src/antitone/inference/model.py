@@ -36,30 +36,38 @@ class Model:
     # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
     precision: str = "float32"
 
-    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+    def log_probs(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, classes], most negative class first."""
-        parts = [decisions.log_probs for _, decisions in self._decide(texts)]
-        return np.exp(np.concatenate([np.empty((0, len(self.scale.names))), *parts]))
+        parts = [decisions.log_probs for _, decisions in self.decide(texts)]
+        return np.concatenate([np.empty((0, len(self.scale.names))), *parts])
+
+    def probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        return np.exp(self.log_probs(texts))
 
     def predictions(self, texts: Sequence[str], with_rewrites: bool = True) -> list[Prediction]:
+        return [each for decided in self.decide(texts) for each in self.named(*decided, with_rewrites)]
+
+    def named(
+        self, texts: Sequence[str], decisions: Decisions, with_rewrites: bool = True
+    ) -> list[Prediction]:
         names, results = self.scale.names, []
-        for chunk, decisions in self._decide(texts):
-            rewrites, best = decisions.rewrites, decisions.log_probs.argmax(1).tolist()
-            for row, values in enumerate(np.exp(decisions.log_probs).tolist()):
-                side = None if rewrites is None else "antonymous" if row in rewrites else "original"
-                rewrite = rewrites[row]() if with_rewrites and rewrites and row in rewrites else None
-                results.append(
-                    Prediction(
-                        chunk[row], names[best[row]], dict(zip(names, values, strict=True)), side, rewrite
-                    )
-                )
+        rewrites, best = decisions.rewrites, decisions.log_probs.argmax(1).tolist()
+        for row, values in enumerate(np.exp(decisions.log_probs).tolist()):
+            side = None if rewrites is None else "antonymous" if row in rewrites else "original"
+            rewrite = rewrites[row]() if with_rewrites and rewrites and row in rewrites else None
+            results.append(
+                Prediction(texts[row], names[best[row]], dict(zip(names, values, strict=True)), side, rewrite)
+            )
         return results
 
-    def _decide(self, texts: Sequence[str]) -> Iterator[tuple[Sequence[str], Decisions]]:
+    def decide(
+        self, texts: Sequence[str], characters: int = _CHUNK_CHARACTERS
+    ) -> Iterator[tuple[Sequence[str], Decisions]]:
+        """The texts in chunks of about so many `characters`, each with the predictor's decisions."""
         start, size, device = 0, 0, next(self.predictor.parameters()).device
         for end, text in enumerate(texts, 1):
             size += len(text) + 1
-            if size >= _CHUNK_CHARACTERS or end == len(texts):
+            if size >= characters or end == len(texts):
                 with memory_refusal(), computing_in(self.precision, device):
                     decisions = self.predictor.decide(texts[start:end])
                 yield texts[start:end], decisions

@@ -1,4 +1,4 @@
-"""The ways to predict: one classifier, or RCDA's two sides."""
+"""The four ways to predict: one classifier, RCDA's two sides, selected words, or word by word."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -6,13 +6,18 @@ from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
+import torch
 from scipy.special import log_softmax
-from torch import nn
+from torch import Tensor, nn
 
 from antitone.inference.generator import Generator
+from antitone.inference.polarity import polarity
 from antitone.inference.rewrite_reader import RewriteReader
+from antitone.inference.selector import Selector
+from antitone.inference.word_scorer import Encoded, WordScorer
 from antitone.nn.classifier import Classifier
 from antitone.text.candidates import Candidates
+from antitone.text.passages import Passages
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,10 @@ class Decisions:
     log_probs: np.ndarray  # [texts, classes], most negative class first
     # From a dual predictor: for each text that the antonymous side decided, how to spell out what it read.
     rewrites: Mapping[int, Callable[[], str]] | None = None
+    # From a predictor that goes by whole words: those words, and for each text what it made of them.
+    passages: Passages | None = None
+    kept: Sequence[np.ndarray] | None = None  # selective: the places that the classifier read
+    readings: Sequence[np.ndarray] | None = None  # word-wise: as `WordScorer.read` gives them
 
 
 class SinglePredictor(nn.Module):
@@ -106,4 +115,68 @@ class DualPredictor(nn.Module):
         )
 
 
-Predictor = SinglePredictor | DualPredictor
+class SelectivePredictor(nn.Module):
+    """`reader` sees only the words that `selector` keeps."""
+
+    kind: ClassVar[str] = "selective"
+
+    def __init__(self, selector: Selector, reader: SinglePredictor) -> None:
+        super().__init__()
+        self.selector, self.reader, self.classes = selector, reader, reader.classes
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        passages, places = self.selector.select(texts)
+        read = self.reader.decide([passages.render(*kept) for kept in enumerate(places)])
+        return Decisions(read.log_probs, passages=passages, kept=places)
+
+    def describe(self) -> dict[str, Any]:
+        return {"selector": self.selector.describe(), "reader": self.reader.describe()}
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "SelectivePredictor":
+        return cls(
+            Selector.restore(description["selector"]),
+            SinglePredictor.restore(description["reader"], candidates),
+        )
+
+
+class WordwisePredictor(nn.Module):
+    """`reader` encodes each word for `scorer`, whose word probabilities give the label."""
+
+    kind: ClassVar[str] = "wordwise"
+
+    def __init__(self, reader: SinglePredictor, scorer: WordScorer, calibration: Calibration) -> None:
+        super().__init__()
+        self.reader, self.scorer, self.calibration, self.classes = reader, scorer, calibration, reader.classes
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        encoded = self.encode(texts)
+        logits, readings = self.scorer.read(encoded)
+        return Decisions(self.calibration.log_probs(logits), passages=encoded.passages, readings=readings)
+
+    @torch.no_grad()
+    def encode(self, texts: Sequence[str]) -> Encoded:
+        passages, classifier = Passages(texts), self.reader.classifier
+
+        def read(items: Sequence[str]) -> tuple[Tensor, Tensor]:
+            features = classifier.features(classifier.tokenizer.encode(items))
+            log_probs = self.reader.calibration.log_probs(classifier.read_out(features).cpu().numpy())
+            return features, torch.from_numpy(polarity(log_probs)).float().to(features.device)
+
+        steers = torch.empty(0) if self.scorer.log_steering is None else read(texts)[1]
+        return Encoded(passages, *read(passages.forms), steers)
+
+    def describe(self) -> dict[str, Any]:
+        return {
+            "reader": self.reader.describe(),
+            "scorer": self.scorer.arguments,
+            "calibration": asdict(self.calibration),
+        }
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "WordwisePredictor":
+        reader = SinglePredictor.restore(description["reader"], candidates)
+        return cls(reader, WordScorer(**description["scorer"]), Calibration(**description["calibration"]))
+
+
+Predictor = SinglePredictor | DualPredictor | SelectivePredictor | WordwisePredictor

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from antitone.analysis.metrics import score
-from antitone.config import Config
+from antitone.config import SELECTORS, Config
 from antitone.data.examples import Examples
 from antitone.data.splits import split
 from antitone.inference.model import Model
 from antitone.inference.predictors import Predictor
-from antitone.methods import plain, rcda
+from antitone.methods import plain, rcda, selector, word_sentiment
 from antitone.nn.hardware import choose_device, memory_refusal
 from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
@@ -25,7 +25,12 @@ from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
 from antitone.training.run import Run
 
-_RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {"plain": plain.fit, "rcda": rcda.fit}
+_RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {
+    "plain": plain.fit,
+    "rcda": rcda.fit,
+    **dict.fromkeys(SELECTORS, selector.fit),
+    "word-sentiment": word_sentiment.fit,
+}
 
 
 def fit_model(

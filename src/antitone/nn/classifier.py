@@ -1,40 +1,33 @@
 """A tokenizer, an encoder and a linear head. A text longer than the encoder's window is read in windows."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
 from antitone.config import Config
 from antitone.errors import InputError
-from antitone.nn.batches import TOKEN_BUDGET, by_length, pad
+from antitone.nn.batches import TOKEN_BUDGET
 from antitone.nn.dropout import dropout
 from antitone.nn.encoder import Encoder
 from antitone.nn.lstm import LstmEncoder
 from antitone.nn.pretrained import HuggingFaceEncoder, load_pretrained
 from antitone.nn.tokenizers import START, UNKNOWN, SubwordTokenizer, WordTokenizer, restore_tokenizer
 from antitone.nn.transformer import TransformerEncoder
+from antitone.nn.windows import read_in_windows
 
-_ENCODERS = {encoder.kind: encoder for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder)}
+ENCODERS = {encoder.kind: encoder for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder)}
 _HEAD_SIZE = 32
 _SCRATCH_WINDOW = 128
 
 
 class Classifier(nn.Module):
-    def __init__(
-        self,
-        tokenizer: WordTokenizer | SubwordTokenizer,
-        encoder: Encoder,
-        classes: int,
-        dropout_rate: float = 0.0,
-        word_dropout: float = 0.0,
-    ) -> None:
+    def __init__(self, tokenizer: WordTokenizer | SubwordTokenizer, encoder: Encoder, classes: int) -> None:
         super().__init__()
         self.tokenizer, self.encoder = tokenizer, encoder
-        self.dropout_rate, self.word_dropout = dropout_rate, word_dropout
+        self.dropout_rate = self.word_dropout = 0.0
         self.head = nn.Linear(encoder.width, classes)
         nn.init.normal_(self.head.weight, std=0.02)
         nn.init.zeros_(self.head.bias)
@@ -43,7 +36,7 @@ class Classifier(nn.Module):
     def create(cls, config: Config, classes: int, words: Sequence[str]) -> "Classifier":
         """A classifier to train. `words`, commonest first, is the vocabulary of an encoder from scratch."""
         if config.pretrained:
-            return cls(*load_pretrained(config.encoder, config.dropout), classes, config.dropout)
+            return cls(*load_pretrained(config.encoder, config.dropout), classes).for_training(config)
         tokenizer, size = WordTokenizer(list(words[: config.vocabulary_size])), config.hidden_size
         encoder: Encoder
         if config.encoder == "lstm":
@@ -69,7 +62,16 @@ class Classifier(nn.Module):
                 config.dropout,
             )
             encoder.randomise()
-        return cls(tokenizer, encoder, classes, config.dropout, config.word_dropout)
+        return cls(tokenizer, encoder, classes).for_training(config)
+
+    def for_training(self, config: Config) -> "Classifier":
+        self.dropout_rate, self.word_dropout = (
+            config.dropout,
+            0.0 if config.pretrained else config.word_dropout,
+        )
+        # Fine-tuning hardly moves pretrained word vectors, which are a large share of the optimiser's work.
+        self.encoder.word_table().requires_grad_(not config.pretrained)
+        return self
 
     def describe(self) -> dict[str, Any]:
         return {
@@ -81,7 +83,7 @@ class Classifier(nn.Module):
 
     @classmethod
     def restore(cls, description: dict[str, Any]) -> "Classifier":
-        encoder = _ENCODERS[description["kind"]](**description["arguments"])
+        encoder = ENCODERS[description["kind"]](**description["arguments"])
         return cls(restore_tokenizer(description["tokenizer"]), encoder, description["classes"])
 
     @property
@@ -96,21 +98,13 @@ class Classifier(nn.Module):
         return (8 if torch.is_grad_enabled() else 32) * TOKEN_BUDGET
 
     def forward(self, tokens: Sequence[np.ndarray]) -> Tensor:
-        """Logits [texts, classes]: the mean over each text's windows."""
-        windows, counts = self._windows(tokens)
-        batches = by_length([len(window) for window in windows], self.token_budget)
-        # Recomputing in the backward pass keeps a book-length text within the memory of one batch.
-        recompute = torch.is_grad_enabled() and counts.max() > 1 and sum(map(len, tokens)) > self.token_budget
-        parts = []
-        for batch in batches:
-            ids, mask = pad([windows[index] for index in batch], self.device, self.tokenizer.padding)
-            parts.append(
-                checkpoint(self._read, ids, mask, use_reentrant=False) if recompute else self._read(ids, mask)
-            )
-        logits = torch.cat(parts)[torch.from_numpy(np.argsort(np.concatenate(batches)))]
-        if len(windows) == len(tokens):
-            return logits
-        return torch.stack([part.mean(0) for part in logits.split(counts.tolist())])
+        """Logits [texts, classes]."""
+        return self._in_windows(lambda ids, mask: self.read_out(self._read(ids, mask)), tokens)
+
+    @torch.no_grad()
+    def features(self, tokens: Sequence[np.ndarray]) -> Tensor:
+        """What the head reads, [texts, width], with dropout off."""
+        return self.eval()._in_windows(self._read, tokens).float()
 
     @torch.no_grad()
     def score(self, tokens: Sequence[np.ndarray]) -> Tensor:
@@ -127,17 +121,9 @@ class Classifier(nn.Module):
         if self.training and self.word_dropout:
             dropped = (torch.rand(ids.shape, device=ids.device) < self.word_dropout) & (ids > START)
             ids = ids.masked_fill(dropped, UNKNOWN)
-        return self.read_out(self.encoder(ids, mask))
+        return self.encoder(ids, mask)
 
-    def _windows(self, tokens: Sequence[np.ndarray]) -> tuple[list[np.ndarray], np.ndarray]:
-        """Each text in the fewest windows of equal length, and how many it took."""
-        prefix, suffix = np.array(self.tokenizer.prefix, np.int32), np.array(self.tokenizer.suffix, np.int32)
-        room = self.encoder.window and self.encoder.window - len(prefix) - len(suffix)
-        counts = [-(-len(row) // room) if room and len(row) else 1 for row in tokens]
-        windows = [
-            np.concatenate([prefix, piece, suffix])
-            for row, count in zip(tokens, counts, strict=True)
-            for piece in (np.array_split(row, count) if count > 1 else [row])
-        ]
-        # A tokenizer with no special tokens leaves an empty text with nothing to read.
-        return [row if len(row) else np.array([self.tokenizer.padding]) for row in windows], np.array(counts)
+    def _in_windows(self, read: Callable[[Tensor, Tensor], Tensor], tokens: Sequence[np.ndarray]) -> Tensor:
+        return read_in_windows(
+            read, tokens, self.tokenizer, self.encoder.window, self.token_budget, self.device
+        )

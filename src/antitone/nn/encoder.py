@@ -14,3 +14,16 @@ class Encoder(nn.Module):
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         """One vector [batch, width] for each row of `ids`, whatever stands where `mask` is false."""
         raise NotImplementedError
+
+    def mean_state(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """As `forward`, but the mean over the tokens, which tells more before any fine-tuning."""
+        return self(ids, mask)
+
+    def word_table(self) -> nn.Embedding:
+        """The vector of each token, before any context."""
+        assert isinstance(self.embedding, nn.Embedding)
+        return self.embedding
+
+
+def masked_mean(states: Tensor, mask: Tensor) -> Tensor:
+    return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)

@@ -32,6 +32,16 @@ def reverse_rows(ids: Tensor, mask: Tensor) -> Tensor:
     return ids.gather(1, positions % ids.shape[1])
 
 
+def run_backwards(lstm: nn.LSTM, inputs: Tensor, mask: Tensor) -> Tensor:
+    """As `run_lstm`, reading each row from its last real word. The states stay in the words' order."""
+    order = reverse_rows(torch.arange(mask.numel(), device=mask.device).view_as(mask), mask).flatten()
+
+    def turned(rows: Tensor) -> Tensor:
+        return rows.flatten(0, 1).index_select(0, order).unflatten(0, mask.shape)
+
+    return turned(run_lstm(lstm, turned(inputs)))
+
+
 class LstmEncoder(Encoder):
     kind = "lstm"
     window = None

@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError
-from torch import Tensor
+from torch import Tensor, nn
 
 from antitone.errors import InputError
-from antitone.nn.encoder import Encoder
+from antitone.nn.encoder import Encoder, masked_mean
 from antitone.nn.tokenizers import SubwordTokenizer
 from antitone.nn.transformer import TransformerEncoder
 
@@ -40,8 +40,10 @@ class HuggingFaceEncoder(Encoder):
         self.model, self.width, self.window = model, model.config.hidden_size, window
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        states = self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
-        return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)
+        return masked_mean(self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state, mask)
+
+    def word_table(self) -> nn.Embedding:
+        return self.model.get_input_embeddings()
 
 
 def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:
@@ -55,8 +57,8 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
             source: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise InputError(
-            f"Cannot load the encoder {name!r}. Give lstm, transformer, a model's folder, or a Hugging Face "
-            f"model's name (which needs the network once). The cause: {str(error).strip().splitlines()[0]}"
+            f"Cannot load the encoder {name!r}. Give a model's folder, or a Hugging Face model's name (which "
+            f"needs the network once). The cause: {str(error).strip().splitlines()[0]}"
         ) from error
     config = model.config
     # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
@@ -72,8 +74,6 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
     offset = 0 if padding_position is None else padding_position + 1
     positions = getattr(config, "max_position_embeddings", -1) - offset
     window = min(_LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW)
-    # Fine-tuning hardly moves the word vectors, which are a large share of the optimiser's work.
-    model.get_input_embeddings().requires_grad_(False)
     if (
         config.model_type in _BERT_SHAPED
         and config.hidden_act == "gelu"
@@ -115,7 +115,6 @@ def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> Trans
         dropout_rate=dropout_rate,
     )
     encoder.load_state_dict(weights)
-    encoder.embedding.requires_grad_(False)
     return encoder
 
 

@@ -1,8 +1,9 @@
 """A BERT-shaped Transformer, trained from scratch or filled with pretrained weights.
 
-Beside the Transformers classes it saves work in three ways: one product gives queries, keys and values;
-attention has no dropout, which would rule out the fused kernel on a CPU; and the last layer computes only the
-first token, the one that the classifier reads. A saved model also opens without importing Transformers.
+Beside the Transformers classes it saves work in four ways: only attention sees padding; one product gives
+queries, keys and values; attention has no dropout, which would rule out the fused kernel on a CPU; and the
+last layer computes only the first token, the one that the classifier reads. A saved model also opens without
+importing Transformers.
 """
 
 import torch
@@ -10,7 +11,25 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from antitone.nn.dropout import dropout
-from antitone.nn.encoder import Encoder
+from antitone.nn.encoder import Encoder, masked_mean
+
+
+class Packing:
+    """Moves between a padded grid [batch, longest, ...] and its real tokens alone [tokens, ...]."""
+
+    def __init__(self, mask: Tensor) -> None:
+        self.mask = mask
+        self._cells = mask.flatten().nonzero()[:, 0]
+        self._tokens = mask.flatten().cumsum(0) - 1  # padding repeats the token before it
+        self.firsts = self._tokens[:: mask.shape[1]]
+
+    def pack(self, grid: Tensor) -> Tensor:
+        flat = grid.flatten(0, 1)
+        return flat if len(flat) == len(self._cells) else flat.index_select(0, self._cells)
+
+    def unpack(self, tokens: Tensor) -> Tensor:
+        flat = tokens if len(tokens) == len(self._tokens) else tokens.index_select(0, self._tokens)
+        return flat.unflatten(0, self.mask.shape)
 
 
 class Layer(nn.Module):
@@ -24,15 +43,15 @@ class Layer(nn.Module):
         self.contract = nn.Linear(inner, width)
         self.output_norm = nn.LayerNorm(width, epsilon)
 
-    def forward(self, states: Tensor, mask: Tensor, first_only: bool) -> Tensor:
-        projected = self.query_key_value(states).unflatten(2, (3, self.heads, -1))
-        query, key, value = (
-            part.transpose(1, 2) for part in projected.unbind(2)
-        )  # [batch, head, token, size]
+    def forward(self, states: Tensor, packing: Packing, first_only: bool) -> Tensor:
+        """From [tokens, width] to the same, or to [batch, width] for each row's first token."""
+        projected = packing.unpack(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
+        query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))  # [row, head, token, size]
         if first_only:
-            states, query = states[:, :1], query[:, :, :1]
-        attended = functional.scaled_dot_product_attention(query, key, value, mask[:, None, None])
-        change = self.attention_output(attended.transpose(1, 2).flatten(2))
+            states, query = states[packing.firsts], query[:, :, :1]
+        attended = functional.scaled_dot_product_attention(query, key, value, packing.mask[:, None, None])
+        grid = attended.transpose(1, 2).flatten(2)
+        change = self.attention_output(grid[:, 0] if first_only else packing.pack(grid))
         states = self.attention_norm(states + dropout(change, self.dropout_rate, self.training))
         change = self.contract(functional.gelu(self.expand(states)))
         return self.output_norm(states + dropout(change, self.dropout_rate, self.training))
@@ -76,10 +95,19 @@ class TransformerEncoder(Encoder):
                 nn.init.normal_(parameter, std=0.02)
             elif name.endswith("bias"):
                 nn.init.zeros_(parameter)
+        # Small beside the positions, so that what a rare word learns outweighs what it started with.
+        nn.init.normal_(self.embedding.weight, std=0.002)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        states = self.embedding_norm(self.embedding(ids) + self.positions[: ids.shape[1]])
+        return self._states(ids, Packing(mask), first_only=True)
+
+    def mean_state(self, ids: Tensor, mask: Tensor) -> Tensor:
+        packing = Packing(mask)
+        return masked_mean(packing.unpack(self._states(ids, packing, first_only=False)), mask)
+
+    def _states(self, ids: Tensor, packing: Packing, first_only: bool) -> Tensor:
+        states = self.embedding_norm(packing.pack(self.embedding(ids) + self.positions[: ids.shape[1]]))
         states = dropout(states, self.dropout_rate, self.training)
         for number, layer in enumerate(self.layers, 1):
-            states = layer(states, mask, first_only=number == len(self.layers))
-        return states[:, 0]
+            states = layer(states, packing, first_only and number == len(self.layers))
+        return states

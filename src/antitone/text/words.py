@@ -10,7 +10,9 @@ import regex
 # Patterns that the sub-word tokenizers use too.
 MARKUP_SPACE = r"<br[ ]?/?>|&nbsp;"
 APOSTROPHE = r"(?:['’‘]|&(?:apos|rsquo|\#0?39|\#x27|\#8217);)"
-CLITIC = r"(?:s|re|ve|ll|d|m)\b"
+_ENDINGS = ("s", "re", "ve", "ll", "d", "m")
+CLITIC = rf"(?:{'|'.join(_ENDINGS)})\b"
+_CLITICS = {"n't", *(f"'{ending}" for ending in _ENDINGS)}
 
 _LINK = r"(?:https?://|www\.)[^\s<>]+"
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
@@ -59,3 +61,14 @@ def _key(word: str) -> str:
         return "<link>"  # each address is unique, and may be private
     key = unicodedata.normalize("NFC", html.unescape(regex.sub(APOSTROPHE, "'", word)).lower())
     return _SAME_WORD.get(key, key)
+
+
+def whole_words(text: str) -> list[Word]:
+    """As `split_words`, but a contraction is one word, as a reader sees it: "don't", and "do n't" too."""
+    words: list[Word] = []
+    for word in split_words(text):
+        if words and word.key in _CLITICS and words[-1].key.isalnum():
+            words[-1] = Word(words[-1].start, word.end, words[-1].key + word.key)
+        else:
+            words.append(word)
+    return words

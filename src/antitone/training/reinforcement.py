@@ -1,5 +1,7 @@
 """RCDA's reinforcement phase (Algorithm 1): the generator and the antonymous side learn from each other."""
 
+from statistics import fmean
+
 import numpy as np
 import torch
 
@@ -14,7 +16,7 @@ from antitone.training.batching import Batches
 from antitone.training.calibration import dev_figures
 from antitone.training.learner import Learner
 from antitone.training.loop import Figures, Phase
-from antitone.training.policy_gradient import entropy, policy_loss, sample
+from antitone.training.policy_gradient import Algorithm, Forecast, Rollout, improve, sample
 from antitone.training.rewards import DualReward
 from antitone.training.run import Run
 from antitone.training.supervised import Supervisor
@@ -57,8 +59,12 @@ class Reinforcement:
         due = self.supervisor.learner.steps * config.reward_share % 1 < config.reward_share  # evenly spaced
         if self.learner and due:
             groups = np.array_split(rows, -(-len(rows) // config.generator_batch_size))
-            reward, spread = np.mean([self._reinforce(group, self.learner) for group in groups], axis=0)
-            figures = {"reward": reward, "entropy": spread, "alpha": self.reward.alpha}
+            updates = [
+                improve(self.learner, map(self._roll_out, self._pieces(group)), len(group), Algorithm())
+                for group in groups
+            ]
+            figures = {name: fmean(update[name] for update in updates) for name in updates[0]}
+            figures["alpha"] = self.reward.alpha
         tokens, order = [], self._pieces(rows)
         for piece in order:
             slots = Slots.of(self.choices, piece)
@@ -89,21 +95,14 @@ class Reinforcement:
         before, after = (2 * side.argmax(1) - self.last_class for side in (self.dev_original, rewritten))
         return (before * after < 0).sum() / max(1, np.count_nonzero(before))
 
-    def _reinforce(self, rows: np.ndarray, learner: Learner) -> tuple[float, float]:
-        """One update of the generator. Returns the mean reward and the mean entropy of a slot."""
-        rewards, entropies = [], []
-        for piece in self._pieces(rows):
-            slots = Slots.of(self.choices, piece)
-            log_probs = self.generator.log_probs(slots, self.ids)
-            picks = sample(log_probs, self.run.config.samples)
-            with self.run.precision():
-                reward = torch.from_numpy(self.reward(piece, slots.fill(picks.cpu().numpy())))
-            owner = torch.from_numpy(slots.owner).to(picks.device)
-            (policy_loss(log_probs, picks, owner, reward.to(picks.device)) / len(rows)).backward()
-            rewards.append(reward)
-            entropies.append(entropy(log_probs))
-        learner.step()
-        return float(torch.cat(rewards).mean()), float(torch.cat(entropies).mean().nan_to_num())
+    def _roll_out(self, rows: np.ndarray) -> Rollout:
+        slots = Slots.of(self.choices, rows)
+        log_probs = self.generator.log_probs(slots, self.ids)
+        picks = sample(log_probs, self.run.config.samples)
+        with self.run.precision():
+            rewards = torch.from_numpy(self.reward(rows, slots.fill(picks.cpu().numpy())))
+        owner = torch.from_numpy(slots.owner)
+        return Rollout(Forecast(log_probs), picks, owner.to(picks.device), rewards.to(picks.device))
 
     def _pieces(self, rows: np.ndarray) -> list[np.ndarray]:
         return [rows[piece] for piece in by_length(self.choices.lengths[rows], POLICY_BUDGET)]

@@ -1,0 +1,88 @@
+"""`antitone explain`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from antitone.cli import options
+from antitone.cli.terminal import json_line, note, printable
+from antitone.errors import InputError
+
+if TYPE_CHECKING:
+    from antitone.inference.explanations import Explanation, Piece
+
+
+@click.command()
+@click.argument("model", type=options.PATH)
+@click.argument("data", required=False, type=options.PATH)
+@options.text
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="PAGE.html", help="Write the explanations as a page."
+)
+@options.as_json
+@options.device
+@options.precision
+@options.columns
+def explain(
+    model: Path,
+    data: Path | None,
+    texts: Sequence[str],
+    output: Path | None,
+    as_json: bool,
+    device: str | None,
+    precision: str,
+    text_column: str | None,
+    label_column: str | None,
+    labels: list[str] | None,
+) -> None:
+    """Show each word's sentiment, and the words that decided.
+
+    A score below 0 is negative sentiment. A selector's classifier did not read the words in [brackets].
+    """
+    from antitone.data.output import write_text
+
+    if output and output.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"-o writes a page, so end {output} in .html. For data, use --json.")
+    chunks = options.rows_to_label(data, texts, text_column)
+
+    def explained() -> Iterator[Explanation]:
+        from antitone.inference import explaining
+
+        opened = options.open_model(model, device, precision, labels)
+        for rows in chunks:
+            for explanation in explaining.explain(opened, rows.texts):
+                if as_json or not output:
+                    click.echo(json_line(explanation) if as_json else describe(explanation))
+                yield explanation
+
+    if output:
+        from antitone.inference.explanations import page
+
+        write_text(output, page(explained()), inputs=[model, *([data] if data else [])])
+        note(f"Wrote {output}")
+    else:
+        for _ in explained():
+            pass
+
+
+def describe(explanation: Explanation) -> str:
+    verdict = f"{explanation.label} {explanation.probabilities[explanation.label]:.0%}"
+    if deciding := explanation.deciding_words[:8]:
+        verdict += f", decided by: {', '.join(deciding)}"
+    return f"{printable(verdict)}\n  {''.join(map(_draw, explanation.pieces()))}"
+
+
+def _draw(piece: Piece) -> str:
+    text = printable(piece.text)
+    if piece.deleted:
+        return click.style(f"[{text}]", dim=True)
+    if not (piece.word and piece.mark):
+        return text
+    colour, decisive = "red" if piece.word.score < 0 else "blue", piece.word.decisive
+    return click.style(text, colour, bold=decisive, underline=decisive) + click.style(
+        f"({piece.mark})", colour
+    )

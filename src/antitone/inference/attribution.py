@@ -1,0 +1,54 @@
+"""Score each word for any model, from its predictions alone.
+
+A word's score blends two of the terms that its Shapley value averages: what its clause loses without it,
+which sees negation, and what it says by itself, which still counts where other words say the same. Both take
+short texts, so the cost is linear in a text's length. docs/benchmarks.md compares it with other methods.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from antitone.text.clauses import clauses
+from antitone.text.passages import Passages
+
+_LONGEST_CLAUSE = 16
+_ALONE_SHARE = 0.4
+
+
+def attribute(
+    polarities: Callable[[list[str]], np.ndarray],
+    passages: Passages,
+    kept: Sequence[np.ndarray],
+    plain_words: Sequence[str],
+) -> list[np.ndarray]:
+    """A score for each word of each text, where the model read the words at the places `kept`.
+
+    The median of `plain_words` stands for no sentiment, since a model of skewed classes leans even on those.
+    """
+    numbers: dict[str, int] = {}
+
+    def number(text: str) -> int:
+        return numbers.setdefault(text, len(numbers))
+
+    alone, plain = np.array(list(map(number, passages.forms))), [0, *map(number, plain_words)]
+    pairs = []  # for each text [kept words, the clause with and without the word]
+    for row, places in enumerate(kept):
+        listed, found = places.tolist(), []
+        for run in clauses(
+            [passages.forms[form] for form in passages.words[row][places].tolist()], _LONGEST_CLAUSE
+        ):
+            clause = listed[run.start : run.stop]
+            whole = number(passages.render(row, clause))
+            found += [
+                (whole, number(passages.render(row, clause[:at] + clause[at + 1 :])))
+                for at in range(len(run))
+            ]
+        pairs.append(np.array(found, np.int64).reshape(-1, 2))
+
+    values = polarities(list(numbers))
+    by_itself, scores = _ALONE_SHARE * (values[alone] - np.median(values[plain])), []
+    for forms, places, pair in zip(passages.words, kept, pairs, strict=True):
+        scores.append(by_itself[forms])
+        scores[-1][places] += (1 - _ALONE_SHARE) * (values[pair[:, 0]] - values[pair[:, 1]])
+    return scores

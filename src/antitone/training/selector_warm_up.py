@@ -1,0 +1,70 @@
+"""The selector's warm-up: learn from the labels alone, before any reward is paid.
+
+The paper starts from a "well-trained LSTM", so the policy first learns to classify. It also learns to keep
+words from which a bag of words can tell the label, which unlike the real classifier passes gradients back.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from antitone.inference.selector import Selector
+from antitone.nn.word_batch import WordBatch, word_batches
+from antitone.training.balance import BalancedLoss
+from antitone.training.batching import Batches
+from antitone.training.calibration import calibrate, dev_figures
+from antitone.training.keeping import Corpus, draw_actions, share_penalty
+from antitone.training.learner import Learner
+from antitone.training.loop import Figures, Phase, train
+from antitone.training.run import Run
+
+_RATE, _BATCH_SIZE, _DROPOUT = 2e-3, 64, 0.4
+_WHOLE_BAG = 0.5  # the weight of the bag's loss on all the words, which keeps its word values honest
+_SENTENCE = 20  # words; a longer text's sum is damped, or it would saturate
+
+
+def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) -> None:
+    config, loss_of = run.config, BalancedLoss(corpus.labels, run)
+    with run.seeded("bag"):
+        bag = nn.Linear(2 * selector.size, selector.verdict.out_features).to(run.device)
+    if selector.probe and corpus.gists is not None:
+        selector.probe.fit_scale(corpus.gists)
+    batches = Batches(corpus.passages.lengths, _BATCH_SIZE, config.min_batches)
+    selector.thrift.requires_grad_(False)
+    learner = Learner(nn.ModuleList([selector, bag]), _RATE, averaging_steps=len(batches))
+
+    def guesses(batch: WordBatch, source: Corpus, noise: float) -> tuple[list[Tensor], Tensor]:
+        """Logits from the policy, the bag of kept words and the whole bag; and the cost of the words kept."""
+        view = selector(batch, source, noise)
+        actions, applying = draw_actions(view.logits, batch)
+        chances = applying(view.logits).sigmoid()
+        gates = actions + chances - chances.detach()  # straight-through (Bengio et al. 2013)
+        damping = torch.as_tensor(batch.lengths / _SENTENCE).clamp(1).sqrt().to(chances)
+        values = bag(view.vectors) / damping[batch.owner, None]
+        found = [view.verdict, batch.total(gates[:, None] * values), batch.total(values)]
+        return found, share_penalty(chances, batch, config.keep_share)
+
+    def step(rows: np.ndarray) -> Figures:
+        total = 0.0
+        for batch in word_batches(corpus.passages, run.device, rows):
+            found, penalty = guesses(batch, corpus, _DROPOUT)
+            own, kept, whole = (loss_of(logits, batch.rows) for logits in found)
+            loss = (own + kept + _WHOLE_BAG * whole + penalty) / len(rows)
+            loss.backward()
+            total += loss.item()
+        learner.step()
+        return {"loss": total}
+
+    @torch.no_grad()
+    def validate() -> Figures:
+        pieces = list(word_batches(dev.passages, run.device))
+        with run.seeded("warm-up dev"):
+            own, kept, _ = (
+                torch.cat([torch.stack(guesses(batch, dev, 0.0)[0]) for batch in pieces], 1).cpu().numpy()
+            )
+        labels = dev.labels[np.concatenate([batch.rows for batch in pieces])]
+        figures = dev_figures(own, labels)
+        return figures | {"dev_loss": figures["dev_loss"] + calibrate(kept, labels)[1]}
+
+    train(Phase("policy warm-up", config.policy_warmup_epochs, batches, [learner], step, validate), run)
+    selector.thrift.requires_grad_(True)

@@ -1,0 +1,72 @@
+"""The Word Sentiment Network's two forms of training. Both see only each text's label."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from antitone.inference.word_scorer import Encoded, WordReadings, WordScorer
+from antitone.nn.policy import either_or
+from antitone.nn.word_batch import WordBatch, word_batches
+from antitone.training.balance import BalancedLoss
+from antitone.training.learner import Learner
+from antitone.training.loop import Figures
+from antitone.training.policy_gradient import Algorithm, Forecast, Rollout, improve, sample
+from antitone.training.run import Run
+
+_DROPOUT = 0.5
+
+
+def distance(readings: WordReadings, batch: WordBatch) -> Tensor:
+    """For each text, the mean square of P_forward - P_backward over its words."""
+    forward, backward = readings.logits.sigmoid().unbind(1)
+    return batch.mean((forward - backward) ** 2)
+
+
+class WordLosses:
+    def __init__(
+        self, scorer: WordScorer, encoded: Encoded, labels: np.ndarray, learner: Learner, run: Run
+    ) -> None:
+        self.scorer, self.encoded, self.labels, self.learner, self.run = scorer, encoded, labels, learner, run
+        self.loss_of = BalancedLoss(labels, run)
+
+    def supervised(self, rows: np.ndarray) -> Figures:
+        """One update on distance - log Pr(y | forward) - log Pr(y | backward)."""
+        total = gaps = 0.0
+        for batch in self._batches(rows):
+            readings = self.scorer(batch, self.encoded, _DROPOUT)
+            both = self.scorer.class_logits(batch, readings.weights, readings.polarities).unbind(1)
+            gap = distance(readings, batch).sum()
+            loss = self.run.config.word_agreement * gap + sum(
+                self.loss_of(logits, batch.rows) for logits in both
+            )
+            (loss / len(rows)).backward()
+            total, gaps = total + loss.item(), gaps + gap.item()
+        self.learner.step()
+        return {"loss": total / len(rows), "distance": gaps / len(rows)}
+
+    def policy_gradient(self, rows: np.ndarray) -> Figures:
+        """One update from sampled polarities, for -distance + Pr(y | forward) + Pr(y | backward)."""
+        return improve(self.learner, map(self._roll_out, self._batches(rows)), len(rows), Algorithm("group"))
+
+    def _roll_out(self, batch: WordBatch) -> Rollout:
+        config, readings = self.run.config, self.scorer(batch, self.encoded, _DROPOUT)
+        log_probs = either_or(readings.logits.flatten())  # a slot for each word and direction
+        picks = sample(log_probs, config.word_samples)
+        polarities = 2.0 * picks.view(-1, 2, config.word_samples) - 1
+        logits = self.scorer.class_logits(
+            batch, readings.weights[..., None], polarities
+        )  # [texts, 2, M, classes]
+        labels = torch.as_tensor(self.labels[batch.rows], device=logits.device)
+        right = (
+            logits.softmax(3)[torch.arange(len(batch)), :, :, labels].sum(1)
+            * self.loss_of.weights[labels, None]
+        )
+        rewards = right - config.word_agreement * distance(readings, batch)[:, None]
+        # The distance and the pooling depend on the weights directly, and not only through the samples.
+        forecast = Forecast(log_probs, penalty=-rewards.mean(1).sum())
+        return Rollout(forecast, picks, batch.owner.repeat_interleave(2), rewards.detach())
+
+    def _batches(self, rows: np.ndarray) -> Iterator[WordBatch]:
+        return word_batches(self.encoded.passages, self.run.device, rows)
