@@ -14,6 +14,7 @@ DEFAULT_ENCODER = "intfloat/e5-small-v2"
 DEFAULT_METHOD = "rcda"
 SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
 METHODS = ("plain", "rcda", *SELECTORS, "word-sentiment")
+MAIN_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")  # each has a parameter of its own
 PRESETS = ("default", "paper")
 PRECISIONS = ("auto", "float32", "bfloat16")
 SCRATCH_ENCODERS = ("lstm", "transformer")

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from antitone.analysis.metrics import Scores, score
-from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, Config
+from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, MAIN_SETTINGS, Config
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
 from antitone.inference.explaining import explain
@@ -19,8 +19,6 @@ from antitone.inference.flipping import flip
 from antitone.inference.folder import load_model, save_model
 from antitone.inference.model import Model, Prediction
 from antitone.inference.rewrites import Flips
-
-_NAMED_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -76,8 +74,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """
         from antitone.methods.fitting import fit_model  # prediction never imports training
 
-        named = {name: getattr(self, name) for name in _NAMED_SETTINGS if getattr(self, name) is not None}
-        if repeated := set(_NAMED_SETTINGS) & set(self.settings or {}):
+        named = {name: getattr(self, name) for name in MAIN_SETTINGS if getattr(self, name) is not None}
+        if repeated := set(MAIN_SETTINGS) & set(self.settings or {}):
             raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
         config = Config.resolve({**named, **(self.settings or {})})
         given = as_labels(y)
@@ -149,7 +147,7 @@ def load(
     A `precision` of "auto" predicts in bfloat16 where that is quicker, and less exact.
     """
     model = load_model(Path(path), device, precision)
-    named = {name: model.settings[name] for name in _NAMED_SETTINGS}
+    named = {name: model.settings[name] for name in MAIN_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
     classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)
     return classifier.set_params(device=device)._adopt(model)

@@ -176,6 +176,7 @@ FAULTS = [
     ("a.csv", "text,label\nGood\nand cheap,1\n", "row 2: expected 2 cells but found 1"),
     ("a.csv", 'text,label\n"Good,1\nBad,0\n', "row 2: a quote"),
     ("a.csv", "text,label\nGood,1\ntext,label\nBad,0\n", "row 3: .*'label'"),
+    ("a.tsv", 'text\tlabel\nfine\t1\n"the\ttab\nbreak"\t0\n', "row 3: a quote opens here"),
     ("a.tsv", "The soup was very good\tabout 5\nToo dear\t1\nCold soup\t1\n", "row 1: .*'about 5'"),
     ("a.csv", "text,id\nGood,1\nBad,2\n", "no label column among 'text', 'id'"),
     ("a.csv", "text,label\n", "no rows"),
@@ -209,6 +210,11 @@ def test_a_missing_file_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "expected"),
     [
+        (
+            "a.csv",
+            '# Exported: today\nSource: shop, web\nReview\n"Cold, late"\nFine\n',
+            ["Cold, late", "Fine"],
+        ),
         ("a.tsv", 'text\tlabel\n"Open\t1\nmid\t0\nshut"\t1\n', ['"Open', "mid", 'shut"']),
         ("a.tsv", 'label\ttext\n1\t"two\nlines"\n0\tone\n', ["two\nlines", "one"]),
         ("a.csv", 'id,text\n1,"two\r\nlines"\n2,\n3,null\n', ["two\r\nlines", "", "null"]),

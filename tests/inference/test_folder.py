@@ -71,17 +71,21 @@ def test_a_newer_format_asks_for_an_upgrade(saved):
         load(saved)
 
 
-def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(encoder_folders, tmp_path):
+@pytest.mark.parametrize("method", ["rcda", "selector-ac"])
+def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
+    method, encoder_folders, tmp_path
+):
     import shutil
 
     from toy import reviews, small
 
     encoder = shutil.copytree(encoder_folders["bert"], tmp_path / "encoder")
-    small("rcda", encoder, epochs=3).fit(*reviews(300)).save(tmp_path / "model")
+    small(method, encoder, epochs=3, policy_embeddings=encoder).fit(*reviews(300)).save(tmp_path / "model")
     shutil.rmtree(encoder)
     script = (
         "import sys, antitone; model = antitone.load('model');"
         "print(model.flip(['The meal is good.'])[0].rewrites[0].label);"
+        "print(model.explain(['The meal is good.'])[0].deciding_words[0]);"
         "print([name for name in ('transformers', 'antitone.training') if name in sys.modules])"
     )
     done = subprocess.run(
@@ -91,4 +95,4 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(enco
         capture_output=True,
         text=True,
     )
-    assert done.stdout.split() == ["negative", "[]"], done.stderr
+    assert done.stdout.split() == ["negative", "good", "[]"], done.stderr

@@ -35,18 +35,30 @@ def test_the_top_k_go_by_training_frequency_even_for_an_unseen_word():
     assert candidates.replacements("fascinating", 2) == ["tedious", "boring"]
 
 
-def test_a_users_table_replaces_wordnet(tmp_path):
-    path = tmp_path / "slang.tsv"
-    path.write_bytes(
-        "\ufeffWord\tPOS\tCount\tAntonyms\tSynonyms\r\n\r\nLit\tadj\t\tmid, naff\t\t\r\n".encode()
-    )
-    candidates = Candidates(Lexicon.open(str(path)), {"naff": 1})
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.tsv", "\ufeffWord\tPOS\tCount\tAntonyms\tSynonyms\r\n\r\nLit\tadj\t\tmid, naff\t\t\r\n"),
+        ("a.csv", "Our slang\n\nantonyms;pos;word\nmid naff;ADJ;lit\n;;\n"),
+        ("a.jsonl", '{"word": "lit", "pos": "ADJ", "count": 2, "antonyms": "mid; naff"}'),
+    ],
+)
+def test_a_users_table_replaces_wordnet(name, content, tmp_path):
+    (tmp_path / name).write_bytes(content.encode())
+    candidates = Candidates(Lexicon.open(str(tmp_path / name)), {"naff": 1})
     assert candidates.replacements("lit", 3) == ["naff", "mid"]
     assert candidates.replacements("good", 3) == []
 
 
-def test_a_bad_table_names_its_row(tmp_path):
-    path = tmp_path / "slang.tsv"
-    path.write_text("lit\tADJ\t1\tmid\t\nmid,ADJ,1,lit,\n")
-    with pytest.raises(InputError, match=r"slang\.tsv, row 2"):
-        Lexicon.open(str(path))
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("word,pos,antonyms\nlit,ADJ,mid\nmid,adjective,lit\n", r"slang\.csv, row 3"),
+        ("lit,ADJ,mid\nmid,ADJ,lit\n", "needs a header"),
+        ("word,pos,antonyms\n", "has no rows"),
+    ],
+)
+def test_a_bad_table_is_refused(content, message, tmp_path):
+    (tmp_path / "slang.csv").write_text(content)
+    with pytest.raises(InputError, match=message):
+        Lexicon.open(str(tmp_path / "slang.csv"))

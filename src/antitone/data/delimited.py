@@ -3,7 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import dropwhile, islice, tee
 
 from antitone.data import formulas
 from antitone.data.columns import is_label
@@ -70,11 +70,12 @@ def _has_label_column(rows: list[list[str]]) -> bool:
 
 
 def _records(file: TextFile, separator: str) -> Iterator[Record]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
     if separator == "\t" and _has_a_row_per_line(file):
+        _refuse_two_readings(file)
         # Many TSV files quote nothing, so a quote that opens a text must not swallow the next rows.
         rows: Iterator[list[str]] = (list(map(_unquote, line.rstrip("\r\n").split("\t"))) for line in file)
     else:
-        csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARACTERS))
         first = next((line for line in file.start().splitlines() if separator in line), "")
         spaced = first.count(separator) == first.count(separator + " ") > 0
         rows = csv.reader(file, delimiter=separator, strict=True, skipinitialspace=spaced)
@@ -82,9 +83,9 @@ def _records(file: TextFile, separator: str) -> Iterator[Record]:
     try:
         for number, cells in enumerate(rows, 1):
             yield number, [formulas.unescape(cell) for cell in cells]
-    except csv.Error as error:
+    except csv.Error:
         raise InputError(
-            f"{file.path}, row {number + 1}: a quote is out of place or never closed ({error}). "
+            f"{file.path}, row {number + 1}: a quote is out of place or never closed. "
             'Put the whole cell in double quotes, and write each quote inside it as "".'
         ) from None
 
@@ -94,6 +95,30 @@ def _has_a_row_per_line(file: TextFile) -> bool:
     first = next(tabs, 0)
     opens_early = any(line.startswith('"') for line in file.start().partition("\t")[0].splitlines()[:-1])
     return not opens_early and all(count == first for count in tabs)
+
+
+def _refuse_two_readings(file: TextFile) -> None:
+    """Stray quotes on two lines look just like one quoted cell that holds tabs and a line break.
+
+    The quotes are stray if they are out of place anywhere, or if each of those lines has its own label.
+    """
+    parsed, unparsed = tee(file)
+    rows, done, doubtful = csv.reader(parsed, delimiter="\t", strict=True), 0, None
+    try:
+        for number, cells in enumerate(rows, 1):
+            lines, done = islice(unparsed, rows.line_num - done), rows.line_num
+            parts = [line.rstrip("\r\n").split("\t") for line in lines if line.strip()]
+            if len(parts) > 1 and len(cells) != len(parts[0]):
+                return
+            if len(parts) > 1 and not any(all(is_label(part[end]) for part in parts) for end in (0, -1)):
+                doubtful = doubtful or number
+    except csv.Error:
+        return
+    if doubtful:
+        raise InputError(
+            f"{file.path}, row {doubtful}: a quote opens here and closes on a later line, so these lines may "
+            "be one row or several. Save the file as CSV, xlsx or JSON, which leave no doubt."
+        )
 
 
 def _unquote(cell: str) -> str:

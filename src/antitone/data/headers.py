@@ -1,5 +1,6 @@
 """Finds the header, if there is one, in the rows of a CSV file or a sheet."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
@@ -10,6 +11,8 @@ from antitone.data.labels import is_missing, quoted
 from antitone.data.limits import MAX_TITLE_ROWS
 from antitone.data.table import Cells, Record, Request, Table, as_text
 from antitone.errors import InputError
+
+_NOTE = re.compile(r"# |[^:.!?]{1,30}:\s")  # a line about the file, such as `Exported: 2024-03-01`
 
 
 def filled(cells: Cells) -> list[str]:
@@ -39,7 +42,8 @@ def named_header(rows: Sequence[Cells], request: Request) -> int | None:
         if len(row) == 1 and text:
             is_title = text < 3 and _is_title(rows[index], cells[index + 1 :])
             follows_title = text == 3 and (not cells[index - 1] or cells[index - 1][0].startswith("sep="))
-            if not is_title and (is_widest or follows_title):
+            follows_notes = text > 1 and all(_NOTE.match(" ".join(above)) for above in cells[:index] if above)
+            if not is_title and (is_widest or follows_title or follows_notes):
                 lone_names.append((text > 1, index))
         elif len(row) > 1 and text > 1:
             if label or (is_widest and (text == 3 or not _has_label(row))):

@@ -9,7 +9,7 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from antitone.config import PRECISIONS
+from antitone.config import MAIN_SETTINGS, PRECISIONS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.inference.curves import draw_curves
@@ -76,7 +76,7 @@ def load_model(path: Path, device: str = "auto", precision: str = "float32") -> 
         raise
     except OSError as error:
         raise InputError(f"Cannot read the model {path}: {error}.") from error
-    except (ValueError, KeyError, TypeError) as error:
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"The model {path} has a damaged {MANIFEST} ({error!r}). Copy or train it again."
         ) from error
@@ -104,11 +104,14 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
     with torch.random.fork_rng(devices=[]):  # building a module draws its first weights
         predictor = _PREDICTORS[manifest["predictor"]].restore(_read_json(path / _STRUCTURE), candidates)
     predictor.load_state_dict(load_file(path / _WEIGHTS))
-    if len(manifest["labels"]) != predictor.classes:
+    labels = manifest["labels"]
+    if not len(set(labels)) == len(manifest["label_values"] or labels) == predictor.classes:
         raise ValueError("it lists the wrong number of labels")
+    if lacking := set(MAIN_SETTINGS) - manifest["settings"].keys():
+        raise ValueError(f"it lacks the setting {min(lacking)}")
     return Model(
         predictor,
-        LabelScale(tuple(manifest["labels"])),
+        LabelScale(tuple(labels)),
         candidates,
         manifest["settings"],
         _read_json(path / _CURVES),

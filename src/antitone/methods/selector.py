@@ -68,5 +68,5 @@ def _embeddings(run: Run) -> Embeddings:
         return Embeddings.fetch(name, config.policy_gist)
     except InputError as error:
         raise InputError(
-            f"A selector's policy needs a pretrained model's embeddings, which policy_embeddings names. {error}"
+            f"A selector's policy needs the pretrained embeddings that policy_embeddings names. {error}"
         ) from error

@@ -1,13 +1,15 @@
 """A table of antonyms and synonyms: WordNet's by default, or the user's own."""
 
-import csv
 import gzip
-import io
+import re
 from functools import cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from antitone.data.formats import open_table
+from antitone.data.labels import quoted
+from antitone.data.table import Request, as_text
 from antitone.errors import InputError
 
 COLUMNS = ("word", "pos", "count", "antonyms", "synonyms")
@@ -23,51 +25,56 @@ class Entry(NamedTuple):
 class Lexicon:
     """Relations by lemma and part of speech, from a gzipped table that is parsed on first use."""
 
-    def __init__(self, packed: bytes, source: str = "the lexicon") -> None:
+    def __init__(self, packed: bytes) -> None:
         self.packed = packed
-        self.source = source
 
     @classmethod
     def open(cls, path: str | None = None) -> "Lexicon":
+        """WordNet's table, or the user's from a file of any format that antitone reads."""
         if path is None:
             return cls((files("antitone.text") / "wordnet.tsv.gz").read_bytes())
-        try:
-            content = Path(path).read_bytes()
-        except OSError as error:
-            raise InputError(f"Cannot read the lexicon {path}: {error.strerror}.") from error
-        lexicon = cls(content if path.endswith(".gz") else gzip.compress(content, mtime=0), path)
-        if not lexicon._rows:
-            raise InputError(f"The lexicon {path} has no rows under its header.")
-        return lexicon
+        table = "".join("\t".join(row) + "\n" for row in [COLUMNS, *_checked_rows(Path(path))])
+        return cls(gzip.compress(table.encode(errors="replace"), mtime=0))
 
     def entry(self, lemma: str, pos: str) -> Entry | None:
         row = self._rows.get((lemma, pos))
         if row is None:
             return None
         count, antonyms, synonyms = row
-        return Entry(int(count or 0), antonyms.replace(",", " ").split(), synonyms.replace(",", " ").split())
+        return Entry(int(count or 0), antonyms.split(), synonyms.split())
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], list[str]]:
-        return _parse(self.packed, self.source)
+        return _parse(self.packed)
 
 
 @lru_cache(maxsize=2)  # every model of a grid search shares one table
-def _parse(packed: bytes, source: str) -> dict[tuple[str, str], list[str]]:
-    try:
-        table = gzip.decompress(packed).decode("utf-8-sig").lower()
-        lines = list(csv.reader(io.StringIO(table, newline=None), delimiter="\t"))
-    except (OSError, EOFError, UnicodeDecodeError, csv.Error) as error:
-        raise InputError(f"{source} is not a UTF-8 table, plain or gzipped: {error}.") from error
-    rows = {}
-    for number, cells in enumerate(lines, 1):
-        word, pos, *rest = [cell.strip() for cell in cells] + [""] * (len(COLUMNS) - len(cells))
-        rest = rest if any(rest[3:]) else rest[:3]  # a spreadsheet may end each row with a separator
-        if len(rest) == 3 and pos.upper() in PARTS_OF_SPEECH and (rest[0] or "0").isdecimal():
-            rows[word, pos.upper()] = rest
-        elif any([word, pos, *rest]) and (word, pos, *rest) != COLUMNS:
+def _parse(packed: bytes) -> dict[tuple[str, str], list[str]]:
+    rows = (line.split("\t") for line in gzip.decompress(packed).decode().splitlines()[1:])
+    return {(word, pos): rest for word, pos, *rest in rows}
+
+
+def _checked_rows(path: Path) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
+    with open_table(path, Request(note=lambda _: None, text_column="word", label_column="pos")) as table:
+        names = [name.strip().lower() for name in table.columns]
+        if not ({"word", "pos"} <= set(names) and {"antonyms", "synonyms"} & set(names)):
             raise InputError(
-                f"{source}, row {number}: expected the tab-separated columns {', '.join(COLUMNS)}, "
-                f"with pos one of {', '.join(PARTS_OF_SPEECH)} and a whole count; found {cells!r:.120}."
+                f"The lexicon {path} needs a header with word, pos, and antonyms or synonyms. "
+                f"It has {quoted(names)}."
             )
+        for number, cells in table.records:
+            given = dict(zip(names, map(as_text, cells), strict=True))
+            word, pos, count, antonyms, synonyms = (
+                " ".join(re.split(r"[\s,;]+", given.get(name, "").lower())).strip() for name in COLUMNS
+            )
+            if word and pos.upper() in PARTS_OF_SPEECH and re.fullmatch(r"[0-9]{0,15}(\.0)?", count):
+                rows.append((word, pos.upper(), count.removesuffix(".0"), antonyms, synonyms))
+            elif any(value.strip() for value in given.values()):
+                raise InputError(
+                    f"{path}, row {number}: expected a word, a pos of {', '.join(PARTS_OF_SPEECH)} and a "
+                    f"whole count or none; found {quoted([word, pos, count])}."
+                )
+    if not rows:
+        raise InputError(f"The lexicon {path} has no rows under its header.")
     return rows
