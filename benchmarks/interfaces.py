@@ -15,7 +15,7 @@ from pathlib import Path
 
 from antitone import load
 from antitone.data.reading import read_examples
-from record import ANTITONE, record, timed
+from record import ANTITONE, record, recorded, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("model", type=Path)
@@ -23,7 +23,8 @@ parser.add_argument("sentences", type=Path, help="a labelled file of short texts
 parser.add_argument("reviews", type=Path, help="a labelled file of long ones")
 parser.add_argument("--sentence-count", type=int, default=2000)
 parser.add_argument("--review-count", type=int, default=10_000)
-parser.add_argument("--flip-count", type=int, default=200, help="how many of the sentences to flip")
+parser.add_argument("--flip-count", type=int, default=200, help="how many sentences to flip and explain")
+parser.add_argument("--only", default="", help="time only the jobs whose name starts so, such as explain")
 parser.add_argument("--peer", help="a Hugging Face sentiment classifier")
 arguments = parser.parse_args()
 sentences = read_examples([arguments.sentences], note=print).texts[: arguments.sentence_count]
@@ -51,17 +52,24 @@ def both(action: str, texts: list[str]) -> dict[str, float]:
     }
 
 
-figures = {
-    "--help, median of 9": sorted(timed([*ANTITONE, "--help"])["seconds"] for _ in range(9))[4],
-    "predict 1 sentence": both("predict", sentences[:1]),
-    f"predict {len(sentences)} sentences": both("predict", sentences),
-    f"predict {len(reviews)} reviews": both("predict", reviews),
-    f"flip {arguments.flip_count} sentences": both("flip", sentences[: arguments.flip_count]),
+few = arguments.flip_count
+jobs = {
+    "predict 1 sentence": sentences[:1],
+    f"predict {len(sentences)} sentences": sentences,
+    f"predict {len(reviews)} reviews": reviews,
+    f"flip {few} sentences": sentences[:few],
+    "explain 1 sentence": sentences[:1],
+    f"explain {few} sentences": sentences[:few],
+    f"explain {few // 10} reviews": reviews[: few // 10],
 }
+case = f"{Path(classifier.encoder).name} {classifier.method}"
+figures = recorded("interfaces").get(case, {}) if arguments.only else {}
+figures["--help, median of 9"] = sorted(timed([*ANTITONE, "--help"])["seconds"] for _ in range(9))[4]
+figures |= {job: both(job.split()[0], texts) for job, texts in jobs.items() if job.startswith(arguments.only)}
 if arguments.peer:
     from transformers import pipeline
 
     peer = pipeline("text-classification", arguments.peer)
     peer(sentences[-3:])
     figures[f"{arguments.peer}, {len(sentences)} sentences"] = seconds(lambda: peer(sentences, batch_size=32))
-record("interfaces", f"{Path(classifier.encoder).name} {classifier.method}", figures)
+record("interfaces", case, figures)

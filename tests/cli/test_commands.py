@@ -188,6 +188,11 @@ def test_predict_refuses_what_it_cannot_do(data, model):
         assert message in result.stderr
 
 
+def test_a_stream_that_cannot_spell_an_emoji_gets_an_escape(model):
+    result = CliRunner(charset="cp1252").invoke(main, ["explain", str(model), "--text", "café 😡"])
+    assert result.exit_code == 0 and "café" in result.stdout and r"\U0001f621" in result.stdout
+
+
 def test_help_imports_nothing_heavy():
     script = "import sys, antitone.cli; print({'torch', 'numpy', 'sklearn', 'rich'} & set(sys.modules))"
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"

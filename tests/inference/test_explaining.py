@@ -95,6 +95,14 @@ def test_attribution_sees_negation_redundancy_and_a_skewed_prior():
     assert (repeated > 0).all()
 
 
+def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():
+    passages = Passages(["so . 😡 $"])
+    (scores,) = attribute(
+        lambda texts: np.array([-1.0 * (len(t) == 1) for t in texts]), passages, [np.arange(4)], []
+    )
+    assert (scores < 0).tolist() == [False, False, True, False]
+
+
 def test_attribution_reads_a_linear_amount_of_text():
     def characters(words):
         seen, passages = [], Passages([" ".join(f"w{n:05}" for n in range(words))])

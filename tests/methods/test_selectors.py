@@ -109,3 +109,14 @@ def test_missing_embeddings_are_named_before_any_training(tmp_path, capsys):
     with pytest.raises(InputError, match="policy_embeddings"):
         classifier.fit(*reviews(40))
     assert "classifier 1/" not in capsys.readouterr().err
+
+
+def test_keeping_a_word_of_grammar_is_no_code_for_the_label():
+    texts, labels = reviews(400, seed=1)
+    explanations = small("selector-ppo", epochs=3, keep_share=0.5).fit(*reviews(400)).explain(texts)
+    for place in (0, -3, -1):  # the opening word, "is" and the closing mark
+        kept = np.array([each.words[place].kept for each in explanations])
+        assert (
+            abs(kept[np.array(labels) == "positive"].mean() - kept[np.array(labels) == "negative"].mean())
+            < 0.5
+        )

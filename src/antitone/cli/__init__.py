@@ -1,5 +1,7 @@
 """The `antitone` command. Each subcommand imports the library only when it runs, so that help is instant."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -20,6 +22,8 @@ class _Refusal(click.ClickException):
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected stream on Windows cannot spell an emoji
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except InputError as error:

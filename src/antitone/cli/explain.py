@@ -70,7 +70,7 @@ def explain(
 
 
 def describe(explanation: Explanation) -> str:
-    verdict = f"{explanation.label} {explanation.probabilities[explanation.label]:.0%}"
+    verdict = f"{explanation.label} ({explanation.probabilities[explanation.label]:.0%})"
     if deciding := explanation.deciding_words[:8]:
         verdict += f", decided by: {', '.join(deciding)}"
     return f"{printable(verdict)}\n  {''.join(map(_draw, explanation.pieces()))}"

@@ -47,7 +47,7 @@ def attribute(
         pairs.append(np.array(found, np.int64).reshape(-1, 2))
 
     values = polarities(list(numbers))
-    by_itself, scores = _ALONE_SHARE * (values[alone] - np.median(values[plain])), []
+    by_itself, scores = _ALONE_SHARE * passages.worded * (values[alone] - np.median(values[plain])), []
     for forms, places, pair in zip(passages.words, kept, pairs, strict=True):
         scores.append(by_itself[forms])
         scores[-1][places] += (1 - _ALONE_SHARE) * (values[pair[:, 0]] - values[pair[:, 1]])

@@ -11,7 +11,7 @@ from antitone.inference.model import Prediction
 if TYPE_CHECKING:
     from jinja2 import Template
 
-_NOTABLE = 0.3  # of a text's strongest score: from here up, a word's score is written beside it
+_NOTABLE = 0.4  # of a text's strongest score: from here up, a word's score is written beside it
 _FAINT = 1.0  # a text whose strongest score is lower than this is drawn as faint
 
 

@@ -164,7 +164,9 @@ class WordwisePredictor(nn.Module):
             return features, torch.from_numpy(polarity(log_probs)).float().to(features.device)
 
         steers = torch.empty(0) if self.scorer.log_steering is None else read(texts)[1]
-        return Encoded(passages, *read(passages.forms), steers)
+        return Encoded(
+            passages, *read(passages.forms), torch.from_numpy(passages.worded).to(classifier.device), steers
+        )
 
     def describe(self) -> dict[str, Any]:
         return {

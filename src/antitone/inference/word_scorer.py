@@ -19,6 +19,7 @@ class Encoded:
     passages: Passages
     features: Tensor  # [forms, width]
     polarities: Tensor  # [forms]
+    worded: Tensor  # [forms] false for punctuation, whose polarity by itself is noise
     steers: Tensor  # [texts] the polarity of each whole text
 
 
@@ -54,7 +55,11 @@ class WordScorer(nn.Module):
         """`noise` is the rate of dropout, and of texts left unsteered, whose words must do the work."""
         vectors = batch.grid(self.policy.embedding(encoded.features[batch.forms], noise))
         states = batch.flat(self.policy.states(vectors, batch.mask))
-        own = batch.flat(batch.grid(encoded.polarities[batch.forms, None])) - self.neutral
+        own = batch.flat(
+            batch.grid(
+                ((encoded.polarities[batch.forms] - self.neutral) * encoded.worded[batch.forms])[:, None]
+            )
+        )
         logits = own + (states.unflatten(1, (2, -1)) * self.correction).sum(2)
         attention = self.policy.logits(states, torch.arange(2, device=states.device))
         if self.log_steering is not None:

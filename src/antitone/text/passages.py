@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 
 import numpy as np
+import regex
 
 from antitone.text.words import whole_words
+
+_MARKS = regex.compile(r"[\p{P}\p{Sm}\p{Sc}\p{Sk}]*")
 
 
 class Passages:
@@ -21,6 +24,11 @@ class Passages:
         self.spans = [table[:, :2] for table in tables]  # [words, start and end]
         self.words = [table[:, 2] for table in tables]  # [words] forms
         self.lengths = np.array([len(table) for table in tables], np.int64)
+
+    @property
+    def worded(self) -> np.ndarray:
+        """For each form, whether it can mean something by itself: a word or an emoji, and no bare mark."""
+        return np.array([not _MARKS.fullmatch(form) for form in self.forms])
 
     def render(self, row: int, places: list[int] | np.ndarray) -> str:
         """The words of text `row` at `places`, in order, as written. A space stands for each gap."""

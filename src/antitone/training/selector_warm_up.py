@@ -2,6 +2,10 @@
 
 The paper starts from a "well-trained LSTM", so the policy first learns to classify. It also learns to keep
 words from which a bag of words can tell the label, which unlike the real classifier passes gradients back.
+
+Left to themselves the two would agree on a code, such as keeping the full stop of each negative text. So a
+word's value is learnt from whole texts alone, weak words count for nothing, and deleting a strong word has a
+cost whichever way it leans.
 """
 
 import numpy as np
@@ -19,8 +23,16 @@ from antitone.training.loop import Figures, Phase, train
 from antitone.training.run import Run
 
 _RATE, _BATCH_SIZE, _DROPOUT = 2e-3, 64, 0.4
-_WHOLE_BAG = 0.5  # the weight of the bag's loss on all the words, which keeps its word values honest
+_WEAK_SHARE, _TELLING_GAIN = 0.8, 3.0
 _SENTENCE = 20  # words; a longer text's sum is damped, or it would saturate
+
+
+def _telling(values: Tensor) -> tuple[Tensor, Tensor]:
+    """The bag's values [words, classes] with all but the strongest at zero, and each word's strength."""
+    values = (values - values.mean(1, keepdim=True)).detach()
+    strength = values.abs().amax(1)
+    floor = strength.quantile(_WEAK_SHARE) if len(strength) else 0.0
+    return _TELLING_GAIN * values * (1 - floor / (strength + 1e-9)).clamp(0)[:, None], strength
 
 
 def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) -> None:
@@ -34,22 +46,24 @@ def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) 
     learner = Learner(nn.ModuleList([selector, bag]), _RATE, averaging_steps=len(batches))
 
     def guesses(batch: WordBatch, source: Corpus, noise: float) -> tuple[list[Tensor], Tensor]:
-        """Logits from the policy, the bag of kept words and the whole bag; and the cost of the words kept."""
+        """Logits from the policy, the bag of kept words and the whole bag; and the selection's other costs."""
         view = selector(batch, source, noise)
         actions, applying = draw_actions(view.logits, batch)
         chances = applying(view.logits).sigmoid()
         gates = actions + chances - chances.detach()  # straight-through (Bengio et al. 2013)
         damping = torch.as_tensor(batch.lengths / _SENTENCE).clamp(1).sqrt().to(chances)
         values = bag(view.vectors) / damping[batch.owner, None]
-        found = [view.verdict, batch.total(gates[:, None] * values), batch.total(values)]
-        return found, share_penalty(chances, batch, config.keep_share)
+        telling, strength = _telling(values)
+        lost = batch.total((1 - chances) * strength) / (batch.total(strength) + 1e-9)
+        found = [view.verdict, batch.total(gates[:, None] * telling), batch.total(values)]
+        return found, share_penalty(chances, batch, config.keep_share) + lost.sum()
 
     def step(rows: np.ndarray) -> Figures:
         total = 0.0
         for batch in word_batches(corpus.passages, run.device, rows):
             found, penalty = guesses(batch, corpus, _DROPOUT)
             own, kept, whole = (loss_of(logits, batch.rows) for logits in found)
-            loss = (own + kept + _WHOLE_BAG * whole + penalty) / len(rows)
+            loss = (own + kept + whole + penalty) / len(rows)
             loss.backward()
             total += loss.item()
         learner.step()
