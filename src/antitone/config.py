@@ -75,7 +75,7 @@ class Config:
 
     # Selectors
     keep_share: float = _setting(0.5, 0.01, 1)  # of a text's words, on average; at 1 keeping them is free
-    thrift: float = _setting(1.5, 0, 100)  # how far easy texts give up words to hard ones, at first
+    thrift: float = _setting(1.5, 0, 100)  # how far easy texts give up words to hard ones
     policy_embeddings: str | None = _setting(None)  # None: as a rule, the default encoder's
     policy_gist: bool = _setting(False)  # whether the policy also gets their embedding of the whole text
     policy_size: int = _setting(32, 1, 4096)  # of each direction; also of the word-sentiment LSTMs

@@ -176,6 +176,14 @@ def test_a_mistake_gets_a_message_and_spares_the_old_model(flags, message, data,
     assert {path: path.read_bytes() for path in model.parent.rglob("*") if path.is_file()} == before
 
 
+def test_training_never_replaces_the_model_that_it_starts_from(data, plain, tmp_path):
+    plain.save(tmp_path / "plain")
+    result = run(
+        "train", data, "-o", tmp_path / "plain", "--encoder=lstm", f"--set=start_from={tmp_path / 'plain'}"
+    )
+    assert result.exit_code == 2 and "start_from reads" in result.stderr
+
+
 def test_predict_refuses_what_it_cannot_do(data, model):
     for arguments, message in [
         ([model], "one source"),

@@ -90,9 +90,20 @@ def test_attribution_sees_negation_redundancy_and_a_skewed_prior():
     passages = Passages(["it is never good", "good good"])
     kept = [np.arange(length) for length in passages.lengths]
     negated, repeated = attribute(polarities, passages, kept, ["it"])
-    assert negated[:2].tolist() == [0, 0]
-    assert negated[2] < 0
+    assert np.abs(negated[:2]).max() < 0.2
+    assert negated[2] < -1
     assert (repeated > 0).all()
+
+
+def test_a_word_counts_for_less_in_a_clause_that_says_little():
+    def polarities(texts):
+        return np.array(
+            [0.0 if "plot" in text and "good" in text else 2.0 * ("good" in text) for text in texts]
+        )
+
+    passages = Passages(["the plot has good guys . it is very good"])
+    (scores,) = attribute(polarities, passages, [np.arange(10)], [])
+    assert 0 < 10 * scores[3] < scores[9]
 
 
 def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():

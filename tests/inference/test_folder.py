@@ -80,12 +80,12 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
     from toy import reviews, small
 
     encoder = shutil.copytree(encoder_folders["bert"], tmp_path / "encoder")
-    small(method, encoder, epochs=3, policy_embeddings=encoder).fit(*reviews(300)).save(tmp_path / "model")
+    classifier = small(method, encoder, epochs=3, policy_embeddings=encoder).fit(*reviews(300))
+    classifier.save(tmp_path / "model")
     shutil.rmtree(encoder)
     script = (
         "import sys, antitone; model = antitone.load('model');"
-        "print(model.flip(['The meal is good.'])[0].rewrites[0].label);"
-        "print(model.explain(['The meal is good.'])[0].deciding_words[0]);"
+        "print(ascii([model.flip(['The meal is good.']), model.explain(['The meal is good.'])]));"
         "print([name for name in ('transformers', 'antitone.training') if name in sys.modules])"
     )
     done = subprocess.run(
@@ -95,4 +95,7 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
         capture_output=True,
         text=True,
     )
-    assert done.stdout.split() == ["negative", "good", "[]"], done.stderr
+    flips, explanations = classifier.flip(["The meal is good."]), classifier.explain(["The meal is good."])
+    assert done.stdout.splitlines()[1:] == ["[]"], done.stderr
+    assert done.stdout.startswith(f"[{flips!a}, [Explanation(")
+    assert f"label={explanations[0].label!r}, probabilities" in done.stdout

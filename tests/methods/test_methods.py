@@ -150,7 +150,7 @@ def test_a_rare_class_is_learned(method, encoder_folders):
         complaints = [re.sub(r"is \w+", "is awful", text) for text in texts[common:]]
         return texts[:common] + complaints, ["positive"] * common + ["negative"] * rare
 
-    settings = {"policy_embeddings": encoder_folders["bert"]}
+    settings = {"policy_embeddings": encoder_folders["bert"], "joint_epochs": 2, "policy_warmup_epochs": 6}
     classifier = SentimentClassifier(method, "lstm", settings=settings, verbose=False).fit(
         *skewed(95, 5, seed=1)
     )
@@ -197,3 +197,12 @@ def test_starting_from_an_unsuitable_model_names_the_cause(plain, dual, tmp_path
     ]:
         with pytest.raises(InputError, match=message):
             small("word-sentiment", encoder, start_from=tmp_path / folder).fit(*reviews(60, classes))
+
+
+@pytest.mark.parametrize("method", FAMILIES)
+def test_whole_batches_of_empty_texts_do_no_harm(method):
+    texts, labels = reviews(200)
+    classifier = small(method, epochs=3, batch_size=16).fit(texts + ["", " "] * 40, labels + labels[:80])
+    assert classifier.score(*reviews(50, seed=1)) > 0.9
+    assert [each.words for each in classifier.explain([""])] == [[]]
+    assert classifier.explain([]) == []

@@ -45,7 +45,13 @@ def test_the_policy_gradient_form_takes_a_longer_scale(classes):
 @pytest.mark.parametrize(("form", "classes"), [("supervised", 2), ("supervised", 3), ("policy-gradient", 2)])
 def test_each_form_teaches_the_words_from_sentence_labels(form, classes):
     """The encoder is left untrained and does not steer, so only this phase can have learnt."""
-    settings = {"learning_rate": 1e-9, "word_steering": False, "word_learning_rate": 0.01, "word_epochs": 6}
+    settings = {
+        "learning_rate": 1e-9,
+        "word_steering": False,
+        "word_learning_rate": 0.01,
+        "word_epochs": 10,
+        "patience": 0,
+    }
     classifier = small("word-sentiment", epochs=1, word_training=form, **settings).fit(*reviews(300, classes))
     assert classifier.score(*reviews(90, classes, seed=1)) > 0.95
     good, bad = (each.words[3] for each in classifier.explain(["The film is superb", "The film is awful"]))

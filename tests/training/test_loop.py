@@ -101,3 +101,11 @@ def test_training_in_bfloat16_learns(encoder_folders):
         assert classifier.score(*reviews(100, seed=1)) > 0.9
         classifier.model_.precision = "bfloat16"
         assert classifier.explain(["The meal is good."])[0].words[3].score > 0
+
+
+def test_a_learner_moves_weights_of_every_shape():
+    module = torch.nn.ParameterList([torch.zeros(()), torch.zeros(2), torch.zeros(2, 2)])
+    learner = Learner(module, 0.1)
+    sum(weight.sum() for weight in module).backward()
+    learner.step()
+    assert all((weight < 0).all() and weight.grad is None for weight in module)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from antitone.cli import evaluate, flip, options, predict
+from antitone.cli import evaluate, explain, flip, options, predict
 from antitone.cli.terminal import note, printable
 from antitone.config import Config
 
@@ -25,7 +25,7 @@ def demo(output: Path | None, encoder: str) -> None:
     from antitone.analysis.metrics import score
     from antitone.data.reading import read_examples
     from antitone.data.splits import split
-    from antitone.inference import flipping
+    from antitone.inference import explaining, flipping
     from antitone.inference.destination import check_destination
     from antitone.inference.folder import save_model
     from antitone.methods.fitting import fit_model
@@ -40,6 +40,7 @@ def demo(output: Path | None, encoder: str) -> None:
             evaluate.describe(score(model.probabilities(test.texts), test.labels, test.scale.names))
         ],
         "Predictions, with the side that decided": map(predict.describe, model.predictions(_TEXTS)),
+        "The words behind them": map(explain.describe, explaining.explain(model, _TEXTS)),
         "Rewrites, checked by the model": map(flip.describe, flipping.flip(model, _TEXTS)),
     }
     for title, lines in sections.items():

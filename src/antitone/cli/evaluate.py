@@ -16,31 +16,19 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("model", type=options.PATH)
+@options.inputs
 @click.argument("data", nargs=-1, required=True, type=options.PATH)
 @options.as_json
-@options.device
-@options.precision
-@options.columns
-def evaluate(
-    model: Path,
-    data: Sequence[Path],
-    as_json: bool,
-    device: str | None,
-    precision: str,
-    text_column: str | None,
-    label_column: str | None,
-    labels: list[str] | None,
-) -> None:
+def evaluate(inputs: options.Inputs, data: Sequence[Path], as_json: bool) -> None:
     """Score a model on labelled texts."""
     from antitone.analysis.metrics import score
     from antitone.data.reading import read_examples
 
-    opened = options.open_model(model, device, precision, labels)
+    opened = inputs.open_model()
     examples = read_examples(
         data,
-        text_column=text_column,
-        label_column=label_column,
+        text_column=inputs.text_column,
+        label_column=inputs.label_column,
         scale=opened.scale,
         classes=opened.grouped_stars,
         note=note,

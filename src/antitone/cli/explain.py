@@ -17,27 +17,15 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("model", type=options.PATH)
+@options.inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
 @click.option(
     "-o", "--output", type=options.PATH, metavar="PAGE.html", help="Write the explanations as a page."
 )
 @options.as_json
-@options.device
-@options.precision
-@options.columns
 def explain(
-    model: Path,
-    data: Path | None,
-    texts: Sequence[str],
-    output: Path | None,
-    as_json: bool,
-    device: str | None,
-    precision: str,
-    text_column: str | None,
-    label_column: str | None,
-    labels: list[str] | None,
+    inputs: options.Inputs, data: Path | None, texts: Sequence[str], output: Path | None, as_json: bool
 ) -> None:
     """Show each word's sentiment, and the words that decided.
 
@@ -47,12 +35,12 @@ def explain(
 
     if output and output.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"-o writes a page, so end {output} in .html. For data, use --json.")
-    chunks = options.rows_to_label(data, texts, text_column)
+    chunks = inputs.rows(data, texts)
 
     def explained() -> Iterator[Explanation]:
         from antitone.inference import explaining
 
-        opened = options.open_model(model, device, precision, labels)
+        opened = inputs.open_model()
         for rows in chunks:
             for explanation in explaining.explain(opened, rows.texts):
                 if as_json or not output:
@@ -62,7 +50,7 @@ def explain(
     if output:
         from antitone.inference.explanations import page
 
-        write_text(output, page(explained()), inputs=[model, *([data] if data else [])])
+        write_text(output, page(explained()), inputs=[inputs.model, *([data] if data else [])])
         note(f"Wrote {output}")
     else:
         for _ in explained():

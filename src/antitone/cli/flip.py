@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("model", type=options.PATH)
+@options.inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
 @click.option("-n", "count", type=int, default=1, help="The most rewrites for each text. Default: 1.")
@@ -28,30 +28,22 @@ if TYPE_CHECKING:
     "--protect", multiple=True, metavar="WORD", help="A word or phrase to leave alone. May be repeated."
 )
 @options.as_json
-@options.device
-@options.precision
-@options.columns
 def flip(
-    model: Path,
+    inputs: options.Inputs,
     data: Path | None,
     texts: Sequence[str],
     count: int,
     to: str | None,
     protect: Sequence[str],
     as_json: bool,
-    device: str | None,
-    precision: str,
-    text_column: str | None,
-    label_column: str | None,
-    labels: list[str] | None,
 ) -> None:
     """Rewrite each text to the opposite sentiment."""
     from antitone.inference import flipping
     from antitone.text.language import looks_foreign
     from antitone.text.words import word_keys
 
-    chunks = options.rows_to_label(data, texts, text_column)
-    opened = options.open_model(model, device, precision, labels)
+    chunks = inputs.rows(data, texts)
+    opened = inputs.open_model()
     for number, rows in enumerate(chunks):
         if not number and looks_foreign(Counter(word_keys(" ".join(rows.texts[:200])))):
             note("These texts do not look English, the only language whose grammar flip knows.")

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -20,7 +22,7 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
 
 device = click.option("--device", help="auto (the default), cpu, cuda, cuda:N or mps.")
-precision = click.option(
+_precision = click.option(
     "--precision",
     type=click.Choice(PRECISIONS),
     default="float32",
@@ -47,23 +49,45 @@ def columns(command: Command) -> Command:
     return command
 
 
-def open_model(path: Path, device: str | None, precision: str, labels: Sequence[str] | None) -> Model:
-    from antitone.inference.folder import load_model
+@dataclass(frozen=True)
+class Inputs:
+    """What every command that uses a model is told about it, and about the columns of its data."""
 
-    model = load_model(path, device or "auto", precision)
-    if labels and (order := [model.scale.index(label) for label in labels]) != sorted(order):
-        raise InputError(f"The model's labels run {', '.join(model.scale.names)}. Leave out --labels.")
-    return model
+    model: Path
+    device: str | None
+    precision: str
+    text_column: str | None
+    label_column: str | None
+    labels: list[str] | None
+
+    def open_model(self) -> Model:
+        from antitone.inference.folder import load_model
+
+        model = load_model(self.model, self.device or "auto", self.precision)
+        if self.labels and (order := [model.scale.index(label) for label in self.labels]) != sorted(order):
+            raise InputError(f"The model's labels run {', '.join(model.scale.names)}. Leave out --labels.")
+        return model
+
+    def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
+        from antitone.data.in_memory import as_texts
+        from antitone.data.reading import Rows, read_rows
+
+        if (data is None) == (not texts):
+            raise InputError('Give one source of texts: a file, - for standard input, or --text "...".')
+        if data is None:
+            return iter([Rows.of(as_texts(texts))])
+        return read_rows(data, text_column=self.text_column, note=note)
 
 
-def rows_to_label(data: Path | None, texts: Sequence[str], text_column: str | None) -> Iterator[Rows]:
-    from antitone.data.in_memory import as_texts
-    from antitone.data.reading import Rows, read_rows
+def inputs(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the MODEL argument and the options of `Inputs`, which the command gets as its first parameter."""
 
-    if (data is None) == (not texts):
-        raise InputError('Give one source of texts: a file, - for standard input, or --text "...".')
-    return (
-        iter([Rows.of(as_texts(texts))])
-        if data is None
-        else read_rows(data, text_column=text_column, note=note)
-    )
+    @click.argument("model", type=PATH)
+    @device
+    @_precision
+    @columns
+    @wraps(command)
+    def bundled(**given: Any) -> None:
+        command(Inputs(*(given.pop(field.name) for field in fields(Inputs))), **given)
+
+    return bundled

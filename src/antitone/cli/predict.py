@@ -17,34 +17,24 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("model", type=options.PATH)
+@options.inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
 @click.option("-o", "--output", type=options.PATH, help="Write the rows, with their labels, to this table.")
 @options.as_json
-@options.device
-@options.precision
-@options.columns
 def predict(
-    model: Path,
-    data: Path | None,
-    texts: Sequence[str],
-    output: Path | None,
-    as_json: bool,
-    device: str | None,
-    precision: str,
-    text_column: str | None,
-    label_column: str | None,
-    labels: list[str] | None,
+    inputs: options.Inputs, data: Path | None, texts: Sequence[str], output: Path | None, as_json: bool
 ) -> None:
     """Label the texts of a file, of standard input (-) or of --text."""
     from antitone.data.writing import table_writer
 
-    chunks, count = options.rows_to_label(data, texts, text_column), 0
+    chunks, count = inputs.rows(data, texts), 0
     with (
-        table_writer(output, inputs=[model, *([data] if data else [])]) if output else nullcontext() as write
+        table_writer(output, inputs=[inputs.model, *([data] if data else [])])
+        if output
+        else nullcontext() as write
     ):
-        opened = options.open_model(model, device, precision, labels)
+        opened = inputs.open_model()
         for rows in chunks:
             predictions = opened.predictions(rows.texts, with_rewrites=as_json)
             count += len(predictions)

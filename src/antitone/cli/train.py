@@ -59,6 +59,10 @@ def train(
     given = {name: value for name, value in flags.items() if value is not None}
     config = Config.resolve(_read_settings(config_file) | dict(map(_assignment, assignments)) | given)
     check_destination(output)
+    if config.start_from and Path(config.start_from).resolve() == output.resolve():
+        raise InputError(
+            f"Saving to {output} would replace the model that start_from reads. Choose another name."
+        )
     read = partial(
         read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
     )

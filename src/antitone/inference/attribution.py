@@ -1,8 +1,9 @@
 """Score each word for any model, from its predictions alone.
 
 A word's score blends two of the terms that its Shapley value averages: what its clause loses without it,
-which sees negation, and what it says by itself, which still counts where other words say the same. Both take
-short texts, so the cost is linear in a text's length. docs/benchmarks.md compares it with other methods.
+which sees negation, and what it says by itself, which still counts where other words say the same. It is then
+weighed by how much its clause says. All three take short texts, so the cost is linear in a text's length.
+docs/benchmarks.md compares it with other methods.
 """
 
 from collections.abc import Callable, Sequence
@@ -13,7 +14,8 @@ from antitone.text.clauses import clauses
 from antitone.text.passages import Passages
 
 _LONGEST_CLAUSE = 16
-_ALONE_SHARE = 0.4
+_CLAUSE_SHARE = 0.05  # of a clause's polarity, which each of its words gets
+_QUIET = 0.5  # added to the size of that polarity, so that no clause is silenced
 
 
 def attribute(
@@ -47,8 +49,13 @@ def attribute(
         pairs.append(np.array(found, np.int64).reshape(-1, 2))
 
     values = polarities(list(numbers))
-    by_itself, scores = _ALONE_SHARE * passages.worded * (values[alone] - np.median(values[plain])), []
+    values -= np.median(values[plain])
+    by_itself, all_scores = values[alone] * passages.worded, []
     for forms, places, pair in zip(passages.words, kept, pairs, strict=True):
-        scores.append(by_itself[forms])
-        scores[-1][places] += (1 - _ALONE_SHARE) * (values[pair[:, 0]] - values[pair[:, 1]])
-    return scores
+        with_it, without_it = values[pair].T
+        loudness = _QUIET + np.abs(with_it)
+        scores = by_itself[forms] / 2
+        scores[places] += (with_it - without_it) / 2 + _CLAUSE_SHARE * with_it
+        scores[places] *= (loudness / loudness.max(initial=_QUIET)) ** 2
+        all_scores.append(scores)
+    return all_scores

@@ -36,6 +36,7 @@ class Selector(nn.Module):
     `thrift` lowers it in a text whose label the policy is sure of, which leaves more words for hard texts.
     """
 
+    thrift: Tensor
     threshold: Tensor
 
     def __init__(self, embeddings: Embeddings, size: int, classes: int) -> None:
@@ -46,7 +47,7 @@ class Selector(nn.Module):
         # A text's gist reaches the LSTM only as a guess at the label, which leaves it little to memorise.
         self.probe = Probe(embeddings.encoder.width, classes) if embeddings.encoder else None
         self.hint = nn.Linear(classes, 2 * size, bias=False) if self.probe else None
-        self.thrift = nn.Parameter(torch.zeros(()))
+        self.register_buffer("thrift", torch.zeros(()))
         self.register_buffer("threshold", torch.zeros(()))  # the logit above which a word is kept
 
     def forward(self, batch: WordBatch, embedded: Embedded, noise: float = 0.0) -> View:

@@ -19,7 +19,7 @@ class Encoded:
     passages: Passages
     features: Tensor  # [forms, width]
     polarities: Tensor  # [forms]
-    worded: Tensor  # [forms] false for punctuation, whose polarity by itself is noise
+    worded: Tensor  # [forms] false for punctuation, which stays at a probability of one half
     steers: Tensor  # [texts] the polarity of each whole text
 
 
@@ -55,12 +55,8 @@ class WordScorer(nn.Module):
         """`noise` is the rate of dropout, and of texts left unsteered, whose words must do the work."""
         vectors = batch.grid(self.policy.embedding(encoded.features[batch.forms], noise))
         states = batch.flat(self.policy.states(vectors, batch.mask))
-        own = batch.flat(
-            batch.grid(
-                ((encoded.polarities[batch.forms] - self.neutral) * encoded.worded[batch.forms])[:, None]
-            )
-        )
-        logits = own + (states.unflatten(1, (2, -1)) * self.correction).sum(2)
+        own, worded = (batch.spread(values) for values in (encoded.polarities - self.neutral, encoded.worded))
+        logits = worded[:, None] * (own[:, None] + (states.unflatten(1, (2, -1)) * self.correction).sum(2))
         attention = self.policy.logits(states, torch.arange(2, device=states.device))
         if self.log_steering is not None:
             steers = encoded.steers[batch.rows] * self.log_steering.exp()

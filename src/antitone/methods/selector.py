@@ -7,8 +7,6 @@ reasons.
 
 from pathlib import Path
 
-import torch
-
 from antitone.config import DEFAULT_ENCODER, Config
 from antitone.data.examples import Examples
 from antitone.errors import InputError
@@ -34,10 +32,8 @@ def fit(train: Examples, dev: Examples, run: Run) -> SelectivePredictor:
 
     corpus, held_out = Corpus.of(train, selector, run), Corpus.of(dev, selector, run)
     warm_up_selector(selector, corpus, held_out, run)
-    with torch.no_grad():
-        selector.thrift.fill_(config.thrift)
-        logits = selector.logits(corpus)
-        selector.shift(-threshold_for(logits, corpus.passages.lengths, config.keep_share))
+    selector.thrift.fill_(config.thrift)
+    selector.shift(-threshold_for(selector.logits(corpus), corpus.passages.lengths, config.keep_share))
 
     selection = Selection(selector, classifier, corpus, held_out, _algorithm(config), run)
     loop.train(selection.phase("policy", config.policy_epochs, joint=False), run)

@@ -36,6 +36,10 @@ class WordBatch:
         """From [texts, 1 + longest, ...] to [words, ...]."""
         return grid.flatten(0, 1).index_select(0, self._cells)
 
+    def spread(self, values: Tensor) -> Tensor:
+        """From a value for each of the passages' forms to [words]."""
+        return values[self.forms[self.flat(self._ids)]]
+
     def total(self, values: Tensor) -> Tensor:
         """From [words, ...] to each text's sum."""
         return values.new_zeros(len(self), *values.shape[1:]).index_add(0, self.owner, values)

@@ -25,7 +25,7 @@ class Learner:
         self.weights: list[Tensor] = [weight for weight in module.parameters() if weight.requires_grad]
         groups: list[dict[str, Any]] = [
             {"params": [weight for weight in self.weights if weight.dim() > 1], "weight_decay": weight_decay},
-            {"params": [weight for weight in self.weights if weight.dim() == 1], "weight_decay": 0.0},
+            {"params": [weight for weight in self.weights if weight.dim() <= 1], "weight_decay": 0.0},
         ]
         self.optimiser = torch.optim.AdamW(groups, rate, fused=True)
         self.means = [weight.detach().clone() for weight in self.weights] if averaging_steps > 1 else []

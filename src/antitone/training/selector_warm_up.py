@@ -42,11 +42,10 @@ def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) 
     if selector.probe and corpus.gists is not None:
         selector.probe.fit_scale(corpus.gists)
     batches = Batches(corpus.passages.lengths, _BATCH_SIZE, config.min_batches)
-    selector.thrift.requires_grad_(False)
     learner = Learner(nn.ModuleList([selector, bag]), _RATE, averaging_steps=len(batches))
 
     def guesses(batch: WordBatch, source: Corpus, noise: float) -> tuple[list[Tensor], Tensor]:
-        """Logits from the policy, the bag of kept words and the whole bag; and the selection's other costs."""
+        """Logits from the policy, the bag of kept words and the whole bag; and the other costs."""
         view = selector(batch, source, noise)
         actions, applying = draw_actions(view.logits, batch)
         chances = applying(view.logits).sigmoid()
@@ -81,4 +80,3 @@ def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) 
         return figures | {"dev_loss": figures["dev_loss"] + calibrate(kept, labels)[1]}
 
     train(Phase("policy warm-up", config.policy_warmup_epochs, batches, [learner], step, validate), run)
-    selector.thrift.requires_grad_(True)

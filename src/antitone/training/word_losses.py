@@ -16,6 +16,7 @@ from antitone.training.policy_gradient import Algorithm, Forecast, Rollout, impr
 from antitone.training.run import Run
 
 _DROPOUT = 0.5
+_ENTROPY_BONUS = 0.5  # without it words run towards 0 or 1, the neutral ones too
 
 
 def distance(readings: WordReadings, batch: WordBatch) -> Tensor:
@@ -65,7 +66,8 @@ class WordLosses:
         )
         rewards = right - config.word_agreement * distance(readings, batch)[:, None]
         # The distance and the pooling depend on the weights directly, and not only through the samples.
-        forecast = Forecast(log_probs, penalty=-rewards.mean(1).sum())
+        spread = batch.mean(-(log_probs.exp() * log_probs).view(-1, 4).sum(1) / 2)
+        forecast = Forecast(log_probs, penalty=-(rewards.mean(1) + _ENTROPY_BONUS * spread).sum())
         return Rollout(forecast, picks, batch.owner.repeat_interleave(2), rewards.detach())
 
     def _batches(self, rows: np.ndarray) -> Iterator[WordBatch]:
