@@ -21,7 +21,7 @@ from antitone.text.passages import Passages
 from antitone.training.keeping import threshold_for
 from record import record, recorded
 
-SHARES = (0.1, 0.2, 0.4, 0.6)
+SHARES = (0.1, 0.2, 0.35, 0.6)
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("data", type=Path, help="a folder with dev and test files")
