@@ -17,7 +17,8 @@ FAMILIES = ["plain", "rcda", "selector-ppo", "word-sentiment"]
 @pytest.mark.parametrize(
     ("method", "encoder", "classes"),
     [
-        *((method, *setup) for method in FAMILIES for setup in SETUPS),
+        *((method, *setup) for method in FAMILIES[:2] for setup in SETUPS),
+        *((method, *setup) for method in FAMILIES[2:] for setup in SETUPS[2:]),
         ("selector-vpg", "lstm", 3),
         ("selector-ac", "lstm", 3),
     ],

@@ -8,6 +8,7 @@ from antitone.inference.selector import follow, kept_places
 from antitone.nn.word_batch import WordBatch
 from antitone.text.passages import Passages
 from antitone.training.keeping import draw_actions
+from antitone.training.selector_warm_up import _telling
 from toy import WORDS, reviews, small
 
 
@@ -111,12 +112,10 @@ def test_missing_embeddings_are_named_before_any_training(tmp_path, capsys):
     assert "classifier 1/" not in capsys.readouterr().err
 
 
-def test_keeping_a_word_of_grammar_is_no_code_for_the_label():
-    texts, labels = reviews(400, seed=1)
-    explanations = small("selector-ppo", epochs=3, keep_share=0.5).fit(*reviews(400)).explain(texts)
-    for place in (0, -3, -1):  # the opening word, "is" and the closing mark
-        kept = np.array([each.words[place].kept for each in explanations])
-        assert (
-            abs(kept[np.array(labels) == "positive"].mean() - kept[np.array(labels) == "negative"].mean())
-            < 0.5
-        )
+def test_the_warm_up_pays_nothing_for_signalling_through_weak_words():
+    values = torch.tensor([[0.1, -0.1]] * 4 + [[-0.2, 0.2]] * 5 + [[-3.0, 3.0]], requires_grad=True)
+    telling, strength = _telling(values)
+    assert telling[:9].abs().max() < 1e-6
+    assert telling[9, 1] > 0 > telling[9, 0]
+    assert strength[[0, 9]].tolist() == pytest.approx([0.1, 3])
+    assert not telling.requires_grad

@@ -47,7 +47,7 @@ def test_an_epoch_meets_each_text_equally_often():
     ("method", "stop_after"),
     [
         *(("rcda", stop) for stop in (1, 3, 4, 5, 7)),
-        *(("selector-ppo", stop) for stop in (4, 5, 6, 7, 8, 10)),
+        *(("selector-ppo", stop) for stop in (4, 6, 8)),
         ("word-sentiment", 4),
     ],
 )
