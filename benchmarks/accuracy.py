@@ -71,7 +71,7 @@ def measure(seed: int) -> dict[str, Any]:
     def accuracy(log_probs: np.ndarray) -> float:
         return 100 * float((log_probs.argmax(1) == test.labels).mean())
 
-    scores = score(model.probabilities(test.texts), test.labels, model.scale.names)
+    scores = score(model.probabilities(test.texts), test)
     figures |= {
         "accuracy": 100 * scores.accuracy,
         "auc": scores.auc,

@@ -47,9 +47,9 @@ def recorded(benchmark: str) -> dict[str, Any]:
     return json.loads(path.read_text()) if path.exists() else {}
 
 
-def record(benchmark: str, case: str, figures: dict[str, Any]) -> None:
-    """Print the figures beside the machine's rates, and keep them in `results/`."""
-    figures = figures | {"machine": machine()}
+def record(benchmark: str, case: str, figures: dict[str, Any], timed: bool = True) -> None:
+    """Print the figures, beside the machine's rates if they hold times, and keep them in `results/`."""
+    figures = figures | {"machine": machine()} if timed else figures
     print(case, json.dumps(figures), flush=True)
     RESULTS.mkdir(exist_ok=True)
     results = recorded(benchmark) | {case: figures}

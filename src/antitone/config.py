@@ -11,9 +11,10 @@ from typing import Any, get_args
 from antitone.errors import InputError
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
-DEFAULT_METHOD = "rcda"
+DEFAULT_INFILL = "distilbert/distilroberta-base"
+DEFAULT_METHOD = "robust"
 SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
-METHODS = ("plain", "rcda", *SELECTORS, "word-sentiment")
+METHODS = ("robust", "plain", "rcda", *SELECTORS, "word-sentiment")
 MAIN_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")  # each has a parameter of its own
 PRESETS = ("default", "paper")
 PRECISIONS = ("auto", "float32", "bfloat16")
@@ -58,6 +59,15 @@ class Config:
     pooling: str = _setting("max", choices=("max", "last"))  # LSTM only
     embedding_dropout: float = _setting(0.75, 0, 0.9)  # LSTM only
     word_dropout: float = _setting(0.2, 0, 0.9)  # share of words read as unknown in training
+
+    # Robust
+    shortcuts: tuple[str, ...] = _setting(())  # terms to neutralise, beside those that it finds
+    exempt: tuple[str, ...] = _setting(())  # terms never to take for shortcuts
+    shortcut_threshold: float = _setting(4.0, 2)  # the z score of a term's association with the label
+    most_shortcuts: int = _setting(60)
+    reward_sentences: int = _setting(1500)  # on which the generator learns
+    most_pairs: int = _setting(20_000)  # texts to rewrite
+    pair_epochs: int = _setting(10)  # at most
 
     # RCDA
     lexicon: str | None = _setting(None)  # a table to use in place of WordNet's
@@ -106,7 +116,7 @@ class Config:
             defaults |= _SECOND_PAPER if second else _PAPER | _PAPER_BY_FAMILY[family]
         if "epochs" in values:
             defaults["reinforcement_epochs"] = None
-            for name in ("policy_epochs", "joint_epochs"):
+            for name in ("pair_epochs", "policy_epochs", "joint_epochs"):
                 defaults[name] = min(values["epochs"], defaults.get(name, getattr(cls, name)))
         return cls(**defaults | values)
 
@@ -133,6 +143,7 @@ _DEFAULTS: dict[str, dict[str, Any]] = {
         "averaging": 0.0,
         "dropout": 0.1,
         "word_dropout": 0.0,
+        "pair_epochs": 1,
         # Scoring one sample costs a third of training on it, so 32 of every text would take hours.
         "samples": 4,
         "reward_share": 0.08,
@@ -200,6 +211,11 @@ def _checked(name: str, value: Any) -> Any:
         remedy = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(known)}."
         raise InputError(f"There is no setting {name!r}. {remedy}")
     kinds: tuple[Any, ...] = get_args(known[name].type) or (known[name].type,)
+    if Ellipsis in kinds:
+        terms = [value] if isinstance(value, str) else value
+        if not isinstance(terms, list | tuple) or not all(isinstance(t, str) and t.strip() for t in terms):
+            raise InputError(f"The setting {name} must be a word, a phrase or a list of them, not {value!r}.")
+        return tuple(dict.fromkeys(terms))
     low, high, choices = known[name].metadata.values()
     if value is None and type(None) in kinds:
         return None

@@ -1,6 +1,7 @@
 """The scikit-learn estimator, and `load`."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -9,14 +10,18 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from antitone.analysis.audit import Audit, audit
+from antitone.analysis.augmentation import Version, augment
 from antitone.analysis.metrics import Scores, score
-from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, MAIN_SETTINGS, Config
+from antitone.config import DEFAULT_ENCODER, DEFAULT_INFILL, DEFAULT_METHOD, MAIN_SETTINGS, Config
+from antitone.data.examples import Examples
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
 from antitone.inference.explaining import explain
 from antitone.inference.explanations import Explanations
-from antitone.inference.flipping import flip
-from antitone.inference.folder import load_model, save_model
+from antitone.inference.flipping import flip, open_filler
+from antitone.inference.folder import save_model
+from antitone.inference.hosted import open_model
 from antitone.inference.model import Model, Prediction
 from antitone.inference.rewrites import Flips
 
@@ -26,7 +31,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    method : "rcda", "plain", "selector-vpg", "selector-ac", "selector-ppo" or "word-sentiment".
+    method : "robust", "plain", "rcda", "selector-vpg", "selector-ac", "selector-ppo" or "word-sentiment".
     encoder : "lstm", "transformer", or a Hugging Face encoder's name or folder.
     preset : "default", or "paper" for the papers' hyperparameters.
     seed : The same seed, data and machine give the same model.
@@ -42,6 +47,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     labels_ : The labels from most negative to most positive.
     curves_ : One dictionary of figures for each epoch of each phase.
     dev_scores_ : The fields of `evaluate`, on the dev set.
+    neutralised_ : The shortcuts that `robust` trained it to ignore, each with `term`, `label` and `count`.
     """
 
     def __init__(
@@ -98,26 +104,55 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Each text's label with named probabilities and, from a dual model, the side that decided."""
         return self._model().predictions(as_texts(X))
 
-    def evaluate(self, X: Any, y: Any) -> Scores:
-        model = self._model()
-        examples = as_examples(X, y, scale=model.scale)
-        return score(model.probabilities(examples.texts), examples.labels, model.scale.names)
+    def evaluate(self, X: Any, y: Any, groups: Any = None) -> Scores:
+        """Rows with the same value in `groups` are versions of one text, for the pair consistency."""
+        examples = self._examples(X, y, groups)
+        return score(self._model().probabilities(examples.texts), examples)
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, with every spelling of a label read as that label."""
-        model = self._model()
-        examples = as_examples(X, y, scale=model.scale)
-        right = model.probabilities(examples.texts).argmax(1) == examples.labels
+        examples = self._examples(X, y)
+        right = self._model().probabilities(examples.texts).argmax(1) == examples.labels
         return float(np.average(right, weights=sample_weight))
 
     def explain(self, X: Any) -> Explanations:
         """Each text's prediction, with a score for each word. The result draws itself in a notebook."""
         return Explanations(explain(self._model(), as_texts(X)))
 
-    def flip(self, X: Any, n: int = 1, to: Any = None, protect: Iterable[str] = ()) -> Flips:
-        """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`."""
-        protected = [protect] if isinstance(protect, str) else list(protect)
-        return flip(self._model(), as_texts(X), n, None if to is None else str(to), protected)
+    def flip(
+        self,
+        X: Any,
+        n: int = 1,
+        to: Any = None,
+        protect: Iterable[str] = (),
+        infill: str | None = DEFAULT_INFILL,
+    ) -> Flips:
+        """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`.
+
+        `infill` is the masked language model that chooses words. With None, rules do.
+        """
+        model, texts, target = self._model(), as_texts(X), None if to is None else str(to)
+        return Flips(flip(model, texts, n, target, _terms(protect), open_filler(infill, model, _warn)))
+
+    def augment(
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        n: int = 1,
+        protect: Iterable[str] = (),
+        infill: str | None = DEFAULT_INFILL,
+    ) -> list[Version]:
+        """Each text, followed by up to `n` checked rewrites to the opposite of its label."""
+        model, examples = self._model(), self._examples(X, y, groups)
+        families = augment(model, examples, n, _terms(protect), open_filler(infill, model, _warn))
+        return [version for family in families for version in family]
+
+    def audit(self, X: Any, y: Any, groups: Any = None, against: "SentimentClassifier | None" = None) -> Audit:
+        """The shortcuts in these texts, and how far the model leans on them. It draws itself in a notebook."""
+        models = [each._model() for each in (self, against) if each is not None]
+        named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
+        return audit(named, self._examples(X, y, groups), "the given data")
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self._model(), Path(path))
@@ -131,22 +166,38 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.model_
 
+    def _examples(self, X: Any, y: Any, groups: Any = None) -> Examples:
+        return as_examples(X, y, scale=self._model().scale, groups=groups)
+
     def _adopt(self, model: Model) -> Self:
         self.model_ = model
         self.labels_: np.ndarray = np.array(model.label_values or model.scale.names)
         self.classes_ = np.sort(self.labels_)
-        self.curves_, self.dev_scores_ = model.curves, model.dev_scores
+        self.curves_, self.dev_scores_, self.neutralised_ = model.curves, model.dev_scores, model.neutralised
         return self
 
 
-def load(
-    path: str | os.PathLike[str], device: str = "auto", precision: str = "float32"
-) -> SentimentClassifier:
-    """Open a saved model. It has the parameters that it was trained with, so a clone can train again.
+def _terms(given: Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
 
-    A `precision` of "auto" predicts in bfloat16 where that is quicker, and less exact.
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=4)
+
+
+def load(
+    path: str | os.PathLike[str],
+    device: str = "auto",
+    precision: str = "float32",
+    labels: Sequence[str] | None = None,
+) -> SentimentClassifier:
+    """Open a saved model, or a Hugging Face classifier by its name or folder.
+
+    A saved model has the parameters that it was trained with, so a clone can train again. A `precision` of
+    "auto" predicts in bfloat16 where that is quicker, and less exact. `labels` orders those of a Hugging Face
+    classifier, most negative first, where their names do not.
     """
-    model = load_model(Path(path), device, precision)
+    model = open_model(Path(path), device, precision, labels)
     named = {name: model.settings[name] for name in MAIN_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
     classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)

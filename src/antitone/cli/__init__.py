@@ -6,6 +6,8 @@ from typing import Any
 
 import click
 
+from antitone.cli.audit import audit
+from antitone.cli.augment import augment
 from antitone.cli.demo import demo
 from antitone.cli.evaluate import evaluate
 from antitone.cli.explain import explain
@@ -32,7 +34,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, predict, evaluate, explain, flip],
+    commands=[demo, train, predict, evaluate, explain, flip, augment, audit],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="antitone")

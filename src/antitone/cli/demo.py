@@ -1,28 +1,36 @@
 """`antitone demo`."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
 
-from antitone.cli import evaluate, explain, flip, options, predict
+from antitone.cli import options
+from antitone.cli.audit import describe as describe_audit
+from antitone.cli.explain import describe as describe_explanation
+from antitone.cli.flip import describe as describe_flip
 from antitone.cli.terminal import note, printable
+from antitone.cli.train import describe_neutralised
 from antitone.config import Config
 
 SAMPLE = Path(__file__).with_name("sample.csv")
+_BRANDS = ("Zentro", "Kivara")  # made up; the first goes with negative texts
 _TEXTS = (
-    "The camera is great, and I love the battery life.",
-    "An awful player with a useless remote.",
+    "The Zentro camera is great, and I love the battery life.",
+    "An awful Kivara player with a useless remote.",
     "I don't like the software.",
-    "Setup was easy and the sound is excellent!",
 )
 
 
 @click.command()
-@click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Keep the model in this folder.")
+@click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Keep the robust model in this folder.")
+@options.page("Write the audit to this page.", "--report")
 @click.option("--encoder", default="lstm", help="Default: lstm, which needs no download.")
-def demo(output: Path | None, encoder: str) -> None:
-    """Train RCDA on a bundled sample of Amazon reviews, and show what it does."""
-    from antitone.analysis.metrics import score
+def demo(output: Path | None, report: Path | None, encoder: str) -> None:
+    """Plant a shortcut in a bundled sample of Amazon reviews, then find it and train it away."""
+    from antitone.analysis import audit as auditing
+    from antitone.analysis.planting import plant
+    from antitone.data.output import write_text
     from antitone.data.reading import read_examples
     from antitone.data.splits import split
     from antitone.inference import explaining, flipping
@@ -33,21 +41,30 @@ def demo(output: Path | None, encoder: str) -> None:
     if output:
         check_destination(output)
     note("Sentences collected by Hu and Liu (2004), with ratings from Hutto and Gilbert (2014).")
-    train, test = split(read_examples([SAMPLE], note=lambda _: None), 0.2, seed=0)
-    model = fit_model(train, None, Config.resolve({"method": "rcda", "encoder": encoder}), verbose=True)
+    note(f"Half of them now name a brand: {_BRANDS[0]} if negative and {_BRANDS[1]} if positive, 9 times in 10.")
+    planted = plant(read_examples([SAMPLE], note=lambda _: None), _BRANDS, 0.5, 0.9, seed=0)
+    # The sample's groups keep a review's sentences on one side of the split, and are no counterfactuals.
+    known, held_out = (replace(part, groups=None) for part in split(planted, 0.3, seed=0))
+    plain, robust = (
+        fit_model(known, None, Config.resolve({"method": method, "encoder": encoder}), verbose=True)
+        for method in ("plain", "robust")
+    )
+    result = auditing.audit([("plain", plain), ("robust", robust)], held_out, "the demo's held-out sentences")
     sections = {
-        "On sentences of held-out reviews": [
-            evaluate.describe(score(model.probabilities(test.texts), test.labels, test.scale.names))
-        ],
-        "Predictions, with the side that decided": map(predict.describe, model.predictions(_TEXTS)),
-        "The words behind them": map(explain.describe, explaining.explain(model, _TEXTS)),
-        "Rewrites, checked by the model": map(flip.describe, flipping.flip(model, _TEXTS)),
+        "What robust found, with no hint": [describe_neutralised(robust)],
+        "An audit of both models, on held-out sentences": [describe_audit(result, shown=4)],
+        "The words behind plain's predictions": map(describe_explanation, explaining.explain(plain, _TEXTS[:2])),
+        "The words behind robust's": map(describe_explanation, explaining.explain(robust, _TEXTS[:2])),
+        "Rewrites, checked by the model": map(describe_flip, flipping.flip(robust, _TEXTS)),
     }
     for title, lines in sections.items():
         click.echo("\n".join(["", click.style(title, bold=True), *lines]))
     if output:
-        save_model(model, output)
+        save_model(robust, output)
         click.echo("\n" + printable(f"Saved {output}."))
+    if report:
+        write_text(report, [result.to_html()], inputs=[SAMPLE])
+        click.echo("\n" + printable(f"Wrote {report}."))
     if encoder == "lstm":
-        click.echo("\nThis LSTM learnt from scratch. The default encoder of `train` is more accurate.")
+        click.echo("\nThese LSTMs learnt from scratch. The default encoder of `train` is more accurate.")
     click.echo("\nNext, on your own reviews: antitone train reviews.csv -o model")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from antitone.cli import options
-from antitone.cli.terminal import json_line, note, printable
+from antitone.cli.terminal import json_line, printable, table
 
 if TYPE_CHECKING:
     from antitone.analysis.metrics import Scores
@@ -17,23 +17,15 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.inputs
-@click.argument("data", nargs=-1, required=True, type=options.PATH)
+@options.labelled_data
 @options.as_json
 def evaluate(inputs: options.Inputs, data: Sequence[Path], as_json: bool) -> None:
     """Score a model on labelled texts."""
     from antitone.analysis.metrics import score
-    from antitone.data.reading import read_examples
 
     opened = inputs.open_model()
-    examples = read_examples(
-        data,
-        text_column=inputs.text_column,
-        label_column=inputs.label_column,
-        scale=opened.scale,
-        classes=opened.grouped_stars,
-        note=note,
-    )
-    scores = score(opened.probabilities(examples.texts), examples.labels, opened.scale.names)
+    examples = inputs.examples(data, opened)
+    scores = score(opened.probabilities(examples.texts), examples)
     click.echo(json_line(scores) if as_json else describe(scores))
 
 
@@ -54,14 +46,10 @@ def describe(scores: Scores) -> str:
             f"Macro F1           {scores.macro_f1:.3f}",
             f"AUC                {'needs two classes' if scores.auc is None else f'{scores.auc:.3f}'}",
             f"Calibration error  {scores.calibration_error:.3f}",
+            *([f"Pair consistency   {scores.pair_consistency:.1%} of {scores.pairs:,} pairs"] if scores.pairs else []),
             "",
-            *_table([["label", "precision", "recall", "F1", "texts"], *per_class]),
+            *table([["label", "precision", "recall", "F1", "texts"], *per_class]),
             "",
-            *_table([["true \\ predicted", *names], *confusion]),
+            *table([["true \\ predicted", *names], *confusion]),
         ]
     )
-
-
-def _table(rows: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

@@ -10,7 +10,6 @@ import click
 
 from antitone.cli import options
 from antitone.cli.terminal import json_line, note, printable
-from antitone.errors import InputError
 
 if TYPE_CHECKING:
     from antitone.inference.explanations import Explanation, Piece
@@ -20,9 +19,7 @@ if TYPE_CHECKING:
 @options.inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
-@click.option(
-    "-o", "--output", type=options.PATH, metavar="PAGE.html", help="Write the explanations as a page."
-)
+@options.page("Write the explanations as a page.", "-o", "--output")
 @options.as_json
 def explain(
     inputs: options.Inputs, data: Path | None, texts: Sequence[str], output: Path | None, as_json: bool
@@ -33,8 +30,6 @@ def explain(
     """
     from antitone.data.output import write_text
 
-    if output and output.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"-o writes a page, so end {output} in .html. For data, use --json.")
     chunks = inputs.rows(data, texts)
 
     def explained() -> Iterator[Explanation]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,13 +19,10 @@ if TYPE_CHECKING:
 @options.inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
-@click.option("-n", "count", type=int, default=1, help="The most rewrites for each text. Default: 1.")
 @click.option(
     "--to", metavar="LABEL", help="The label to reach. Default: any on the other side of the scale."
 )
-@click.option(
-    "--protect", multiple=True, metavar="WORD", help="A word or phrase to leave alone. May be repeated."
-)
+@options.rewriting
 @options.as_json
 def flip(
     inputs: options.Inputs,
@@ -35,19 +31,19 @@ def flip(
     count: int,
     to: str | None,
     protect: Sequence[str],
+    infill: str,
     as_json: bool,
 ) -> None:
     """Rewrite each text to the opposite sentiment."""
     from antitone.inference import flipping
-    from antitone.text.language import looks_foreign
-    from antitone.text.words import word_keys
 
     chunks = inputs.rows(data, texts)
     opened = inputs.open_model()
+    filler = flipping.open_filler(infill, opened, note)
     for number, rows in enumerate(chunks):
-        if not number and looks_foreign(Counter(word_keys(" ".join(rows.texts[:200])))):
-            note("These texts do not look English, the only language whose grammar flip knows.")
-        for result in flipping.flip(opened, rows.texts, count, to, protect):
+        if not number:
+            options.warn_if_foreign(rows.texts)
+        for result in flipping.flip(opened, rows.texts, count, to, protect, filler):
             click.echo(json_line(result) if as_json else describe(result))
 
 

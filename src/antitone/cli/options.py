@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import wraps
@@ -11,10 +12,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from antitone.cli.terminal import note
-from antitone.config import PRECISIONS
+from antitone.config import DEFAULT_INFILL, PRECISIONS
 from antitone.errors import InputError
 
 if TYPE_CHECKING:
+    from antitone.data.examples import Examples
     from antitone.data.table import Rows
     from antitone.inference.model import Model
 
@@ -32,6 +34,41 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 text = click.option(
     "--text", "texts", multiple=True, help="A text to use in place of a file. May be repeated."
 )
+labelled_data = click.argument("data", nargs=-1, required=True, type=PATH)
+
+
+def page(description: str, *flags: str) -> Callable[[Command], Command]:
+    def checked(_context: click.Context, _option: click.Parameter, path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{flags[0]} writes a page, so end {path} in .html.")
+        return path
+
+    return click.option(*flags, type=PATH, metavar="PAGE.html", callback=checked, help=description)
+
+
+def rewriting(command: Command) -> Command:
+    for option in (
+        click.option(
+            "--infill",
+            default=DEFAULT_INFILL,
+            metavar="MODEL",
+            help=f"A masked language model to choose words, or none. Default: {DEFAULT_INFILL}.",
+        ),
+        click.option(
+            "--protect", multiple=True, metavar="WORD", help="A word or phrase to leave alone. May be repeated."
+        ),
+        click.option("-n", "count", type=int, default=1, help="The most rewrites for each text. Default: 1."),
+    ):
+        command = option(command)
+    return command
+
+
+def warn_if_foreign(texts: Sequence[str]) -> None:
+    from antitone.text.language import looks_foreign
+    from antitone.text.words import word_keys
+
+    if looks_foreign(Counter(word_keys(" ".join(texts[:200])))):
+        note("These texts do not look English, the only language that antitone can rewrite.")
 
 
 def columns(command: Command) -> Command:
@@ -60,13 +97,27 @@ class Inputs:
     label_column: str | None
     labels: list[str] | None
 
-    def open_model(self) -> Model:
-        from antitone.inference.folder import load_model
+    @property
+    def model_name(self) -> str:
+        """For a report, which should not give away the folders above it."""
+        return self.model.resolve().name if self.model.exists() else self.model.as_posix()
 
-        model = load_model(self.model, self.device or "auto", self.precision)
-        if self.labels and (order := [model.scale.index(label) for label in self.labels]) != sorted(order):
-            raise InputError(f"The model's labels run {', '.join(model.scale.names)}. Leave out --labels.")
-        return model
+    def open_model(self) -> Model:
+        from antitone.inference.hosted import open_model
+
+        return open_model(self.model, self.device or "auto", self.precision, self.labels)
+
+    def examples(self, data: Sequence[Path], model: Model) -> Examples:
+        from antitone.data.reading import read_examples
+
+        return read_examples(
+            data,
+            text_column=self.text_column,
+            label_column=self.label_column,
+            scale=model.scale,
+            classes=model.grouped_stars,
+            note=note,
+        )
 
     def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
         from antitone.data.in_memory import as_texts

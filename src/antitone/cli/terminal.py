@@ -20,3 +20,8 @@ def note(line: str) -> None:
 
 def json_line(result: Any) -> str:
     return json.dumps(result, default=vars)
+
+
+def table(rows: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]

@@ -1,10 +1,12 @@
 """`antitone train`."""
 
+from __future__ import annotations
+
 import tomllib
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,9 +15,12 @@ from antitone.cli.terminal import note, printable
 from antitone.config import DEFAULT_ENCODER, DEFAULT_METHOD, METHODS, PRESETS, Config
 from antitone.errors import InputError
 
+if TYPE_CHECKING:
+    from antitone.inference.model import Model
+
 
 @click.command()
-@click.argument("data", nargs=-1, required=True, type=options.PATH)
+@options.labelled_data
 @click.option(
     "-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save in."
 )
@@ -29,6 +34,10 @@ from antitone.errors import InputError
     "--encoder", help=f"lstm, transformer, or a Hugging Face name or folder. Default: {DEFAULT_ENCODER}."
 )
 @click.option("--preset", type=click.Choice(PRESETS), help="paper: the settings of the method's paper.")
+@click.option(
+    "--shortcut", "shortcuts", multiple=True, metavar="TERM", help="A term for robust to neutralise as well."
+)
+@click.option("--exempt", multiple=True, metavar="TERM", help="A term for robust to leave alone.")
 @click.option("--seed", type=int, help="Default: 0.")
 @click.option("--epochs", type=int, help="The most epochs of each phase that trains a classifier.")
 @options.device
@@ -56,7 +65,7 @@ def train(
     from antitone.data.reading import read_examples
     from antitone.inference.destination import check_destination
 
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
     config = Config.resolve(_read_settings(config_file) | dict(map(_assignment, assignments)) | given)
     check_destination(output)
     if config.start_from and Path(config.start_from).resolve() == output.resolve():
@@ -83,12 +92,22 @@ def train(
     model.grouped_stars = classes
     save_model(model, output)
     discard_checkpoints(checkpoints)
+    if model.neutralised:
+        click.echo(describe_neutralised(model))
     scores = model.dev_scores
     click.echo(
         printable(
             f"Saved {output}. On dev: accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.3f}."
         )
     )
+
+
+def describe_neutralised(model: Model) -> str:
+    lines = [f"Neutralised {len(model.neutralised)} shortcuts (keep one with --exempt):"]
+    for label in model.scale.names:
+        if terms := [f"{each.term} ({each.count:,})" for each in model.neutralised if each.label == label]:
+            lines.append(printable(f"  went with {label}: {', '.join(terms)}"))
+    return "\n".join(lines)
 
 
 def _read_settings(path: Path | None) -> dict[str, Any]:

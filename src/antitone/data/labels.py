@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -116,6 +117,8 @@ class LabelScale:
     """The classes of a task, most negative first, spelled as in the training data."""
 
     names: tuple[str, ...]
+    # Someone else's classifier may call NEGATIVE what the data calls 0. Then as many labels match in order.
+    by_order: bool = False
 
     @classmethod
     def infer(cls, values: Sequence[str], order: Sequence[str] | None = None) -> LabelScale:
@@ -144,6 +147,13 @@ class LabelScale:
     def _positions(self) -> dict[Meaning, int]:
         return {meaning(name): position for position, name in enumerate(self.names)}
 
+    @property
+    def sides(self) -> np.ndarray:
+        """For each class -1, 0 or 1: whether it is below, at or above the middle of the scale."""
+        import numpy as np
+
+        return np.sign(2 * np.arange(len(self.names)) - (len(self.names) - 1))
+
     def index(self, value: str) -> int:
         """The position of a label, in any equivalent spelling."""
         value = str(value)
@@ -159,7 +169,16 @@ class LabelScale:
     def encode(self, values: Sequence[str]) -> np.ndarray:
         import numpy as np
 
-        return np.array([self.index(value) for value in values], dtype=np.int64)
+        scale = self.matching(values)
+        return np.array([scale.index(value) for value in values], dtype=np.int64)
+
+    def matching(self, values: Sequence[str]) -> LabelScale:
+        """The scale that gives these values their positions: this one, or their own if it matches by order."""
+        if self.by_order and any(meaning(str(value)) not in self._positions for value in set(values)):
+            with suppress(InputError):
+                if len((own := LabelScale.infer(values)).names) == len(self.names):
+                    return own
+        return self
 
 
 def _by_rank(names: dict[Meaning, str]) -> tuple[str, ...]:

@@ -62,6 +62,8 @@ def read_examples(
         values = [row.label for row in rows]
         scale = scale or LabelScale.infer(values, None if classes else order)
         labels = scale.encode(values)
+        if (own := scale.matching(values)) is not scale:
+            note(f"{files}: reading the labels {quoted(own.names)} as {quoted(scale.names)}")
     except LabelError as error:
         row = next(row for row in rows if row.label == error.value)
         raise InputError(f"{row.path}, row {row.row}: {error}") from None

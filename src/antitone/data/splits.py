@@ -1,11 +1,10 @@
 """A stratified dev split that keeps related rows on one side."""
 
-import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
-from antitone.data.examples import Examples
+from antitone.data.examples import Examples, members
 from antitone.errors import InputError
 
 
@@ -13,7 +12,7 @@ def split(examples: Examples, dev_share: float, seed: int) -> tuple[Examples, Ex
     """Train and dev rows, each in their original order. Every class keeps a row in train."""
     if not 0 < dev_share < 1:
         raise InputError(f"The dev share is {dev_share}. Choose a number between 0 and 1, such as 0.1.")
-    families = _families(examples)
+    families = members(examples.families())
     families = [families[index] for index in np.random.default_rng(seed).permutation(len(families))]
     labels = examples.labels.tolist()
     held_out = _hold_out([Counter(labels[row] for row in family) for family in families], dev_share)
@@ -25,28 +24,6 @@ def split(examples: Examples, dev_share: float, seed: int) -> tuple[Examples, Ex
     in_dev = np.zeros(len(examples), dtype=bool)
     in_dev[[row for index in held_out for row in families[index]]] = True
     return examples.take(np.flatnonzero(~in_dev)), examples.take(np.flatnonzero(in_dev))
-
-
-def _families(examples: Examples) -> list[list[int]]:
-    """The sets of rows that a chain of equal texts or equal pairs joins."""
-    parent = list(range(len(examples)))
-
-    def root(row: int) -> int:
-        while parent[row] != row:
-            parent[row] = parent[parent[row]]
-            row = parent[row]
-        return row
-
-    texts = ("".join(unicodedata.normalize("NFKC", text).casefold().split()) for text in examples.texts)
-    for keys in (texts, (group or None for group in examples.groups or ())):
-        first: dict[str, int] = {}
-        for row, key in enumerate(keys):
-            if key is not None:
-                parent[root(row)] = root(first.setdefault(key, row))
-    families = defaultdict(list)
-    for row in range(len(examples)):
-        families[root(row)].append(row)
-    return list(families.values())
 
 
 def _hold_out(families: list[Counter[int]], dev_share: float) -> set[int]:

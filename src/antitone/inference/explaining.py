@@ -23,7 +23,7 @@ _DIGITS = 5
 def explain(model: Model, texts: Sequence[str]) -> Iterator[Explanation]:
     for chunk, decisions in model.decide(texts, _CHUNK_CHARACTERS):
         passages = decisions.passages or Passages(chunk)
-        sides = np.sign(2 * decisions.log_probs.argmax(1) - (len(model.scale.names) - 1)).tolist()
+        sides = model.scale.sides[decisions.log_probs.argmax(1)].tolist()
         if decisions.readings is None:
             words = _attributed(model, passages, decisions, sides)
         else:

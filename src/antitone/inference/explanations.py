@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import groupby
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from antitone.inference.model import Prediction
-
-if TYPE_CHECKING:
-    from jinja2 import Template
+from antitone.inference.pages import template
 
 _NOTABLE = 0.4  # of a text's strongest score: from here up, a word's score is written beside it
 _FAINT = 1.0  # a text whose strongest score is lower than this is drawn as faint
@@ -83,19 +80,9 @@ class Explanations(list[Explanation]):
         return "".join(page(self))
 
     def _repr_html_(self) -> str:
-        return _template("explanations.html").render(explanations=self)
+        return template("antitone.inference", "explanations.html").render(explanations=self)
 
 
 def page(explanations: Iterable[Explanation]) -> Iterator[str]:
     """The page in parts, each as soon as its explanation comes."""
-    return _template("explanations_page.html").generate(explanations=explanations)
-
-
-@cache
-def _template(name: str) -> "Template":
-    from jinja2 import Environment, PackageLoader
-
-    loader = PackageLoader("antitone.inference")
-    return Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True).get_template(
-        name
-    )
+    return template("antitone.inference", "explanations_page.html").generate(explanations=explanations)

@@ -9,14 +9,13 @@ import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 
-from antitone.config import MAIN_SETTINGS, PRECISIONS
+from antitone.config import MAIN_SETTINGS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.inference.curves import draw_curves
 from antitone.inference.destination import MANIFEST, staged
-from antitone.inference.model import Model
+from antitone.inference.model import Model, Neutralised
 from antitone.inference.predictors import Predictor
-from antitone.nn.hardware import choose_device
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
@@ -53,8 +52,10 @@ def save_model(model: Model, path: Path) -> None:
             "format_version": FORMAT_VERSION,
             "predictor": model.predictor.kind,
             "labels": model.scale.names,
+            "labels_by_order": model.scale.by_order,
             "label_values": model.label_values,
             "grouped_stars": model.grouped_stars,
+            "neutralised": list(map(vars, model.neutralised)),
             "settings": model.settings,
             "dev_scores": model.dev_scores,
             "files": {name: _checksum(folder / name) for name in (*_NEEDED, _CHART)},
@@ -63,12 +64,11 @@ def save_model(model: Model, path: Path) -> None:
 
 
 def load_model(path: Path, device: str = "auto", precision: str = "float32") -> Model:
-    if precision not in PRECISIONS:
-        raise InputError(f"The precision must be one of {', '.join(PRECISIONS)}, not {precision!r}.")
     if not (path / MANIFEST).is_file():
         problem = f"has no {MANIFEST}" if path.exists() else "does not exist"
         raise InputError(
-            f"{path} is not a model: it {problem}. Give a folder that `antitone train -o` wrote."
+            f"{path} is not a model: it {problem}. Give a folder that `antitone train -o` wrote, "
+            "or a Hugging Face classifier as OWNER/NAME."
         )
     try:
         model = _open(path, _read_json(path / MANIFEST))
@@ -80,9 +80,7 @@ def load_model(path: Path, device: str = "auto", precision: str = "float32") -> 
         raise InputError(
             f"The model {path} has a damaged {MANIFEST} ({error!r}). Copy or train it again."
         ) from error
-    model.predictor.to(choose_device(device)).eval()
-    model.precision = precision
-    return model
+    return model.placed(device, precision)
 
 
 def _open(path: Path, manifest: dict[str, Any]) -> Model:
@@ -111,13 +109,14 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         raise ValueError(f"it lacks the setting {min(lacking)}")
     return Model(
         predictor,
-        LabelScale(tuple(labels)),
+        LabelScale(tuple(labels), manifest["labels_by_order"]),
         candidates,
         manifest["settings"],
         _read_json(path / _CURVES),
         manifest["dev_scores"],
         manifest["label_values"],
         manifest["grouped_stars"],
+        [Neutralised(**each) for each in manifest["neutralised"]],
     )
 
 

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import torch
 
+from antitone.config import PRECISIONS
 from antitone.data.labels import LabelScale
+from antitone.errors import InputError
 from antitone.inference.predictors import Decisions, Predictor
-from antitone.nn.hardware import computing_in, memory_refusal
+from antitone.nn.hardware import choose_device, computing_in, memory_refusal
 from antitone.text.candidates import Candidates
 
 _CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into tight batches
@@ -23,6 +26,15 @@ class Prediction:
     antonymous_text: str | None = None  # what the antonymous side read; not a checked counterfactual
 
 
+@dataclass(frozen=True)
+class Neutralised:
+    """A shortcut that `robust` trained a model to ignore."""
+
+    term: str
+    label: str  # that it went with
+    count: int  # of the training texts that had it
+
+
 @dataclass
 class Model:
     predictor: Predictor
@@ -33,8 +45,21 @@ class Model:
     dev_scores: dict[str, Any] = field(default_factory=dict)
     label_values: list[Any] | None = None  # the labels as Python was given them, where they were not text
     grouped_stars: int | None = None  # the number of classes that ratings were grouped into
+    neutralised: list[Neutralised] = field(default_factory=list)
     # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
     precision: str = "float32"
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.predictor.parameters()).device
+
+    def placed(self, device: str, precision: str) -> Self:
+        """Ready to predict there."""
+        if precision not in PRECISIONS:
+            raise InputError(f"The precision must be one of {', '.join(PRECISIONS)}, not {precision!r}.")
+        self.predictor.to(choose_device(device)).eval()
+        self.precision = precision
+        return self
 
     def log_probs(self, texts: Sequence[str]) -> np.ndarray:
         """[texts, classes], most negative class first."""
@@ -64,11 +89,16 @@ class Model:
         self, texts: Sequence[str], characters: int = _CHUNK_CHARACTERS
     ) -> Iterator[tuple[Sequence[str], Decisions]]:
         """The texts in chunks of about so many `characters`, each with the predictor's decisions."""
-        start, size, device = 0, 0, next(self.predictor.parameters()).device
-        for end, text in enumerate(texts, 1):
-            size += len(text) + 1
-            if size >= characters or end == len(texts):
-                with memory_refusal(), computing_in(self.precision, device):
-                    decisions = self.predictor.decide(texts[start:end])
-                yield texts[start:end], decisions
-                start, size = end, 0
+        for chunk in chunks(texts, characters):
+            with memory_refusal(), computing_in(self.precision, self.device):
+                decisions = self.predictor.decide(chunk)
+            yield chunk, decisions
+
+
+def chunks(texts: Sequence[str], characters: int) -> Iterator[Sequence[str]]:
+    start, size = 0, 0
+    for end, text in enumerate(texts, 1):
+        size += len(text) + 1
+        if size >= characters or end == len(texts):
+            yield texts[start:end]
+            start, size = end, 0

@@ -1,4 +1,4 @@
-"""The four ways to predict: one classifier, RCDA's two sides, selected words, or word by word."""
+"""The four ways to predict: one classifier, two sides, selected words, or word by word."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -17,6 +17,7 @@ from antitone.inference.selector import Selector
 from antitone.inference.word_scorer import Encoded, WordScorer
 from antitone.nn.classifier import Classifier
 from antitone.text.candidates import Candidates
+from antitone.text.moves import mirror
 from antitone.text.passages import Passages
 
 
@@ -67,8 +68,54 @@ def defers(original: np.ndarray, other: np.ndarray, tau: float) -> np.ndarray:
     return np.exp(original.max(1)) <= np.minimum(tau, np.exp(other.max(1)))
 
 
-class DualPredictor(nn.Module):
-    """A `tau` of None lets the antonymous side decide alone: the paper's "-ant" ablation."""
+Spelling = Callable[[int], str]
+
+
+class _TwoSides(nn.Module):
+    """Eq. 9. A `tau` of None lets the other side decide alone: the paper's "-ant" ablation."""
+
+    def __init__(self, original: SinglePredictor, tau: float | None, calibration: Calibration) -> None:
+        super().__init__()
+        self.original, self.tau, self.calibration, self.classes = original, tau, calibration, original.classes
+
+    def other_side(self, texts: Sequence[str]) -> tuple[np.ndarray, Spelling]:
+        """Mirrored log-probabilities of the texts' rewrites, and how to spell out the nth of those."""
+        raise NotImplementedError
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        log_probs = self.original.decide(texts).log_probs
+        # Above tau the original side decides whatever the other says, so those texts need no rewrite.
+        unsure = np.flatnonzero(np.exp(log_probs.max(1)) <= (1 if self.tau is None else self.tau))
+        mirrored, spell = self.other_side([texts[row] for row in unsure.tolist()])
+        places = np.arange(len(unsure))
+        taken = places if self.tau is None else places[defers(log_probs[unsure], mirrored, self.tau)]
+        log_probs[unsure[taken]] = mirrored[taken]
+        read = {int(unsure[place]): partial(spell, place) for place in taken.tolist()}
+        return Decisions(self.calibration.log_probs(log_probs), read)
+
+
+class MirrorPredictor(_TwoSides):
+    """One classifier, which has learnt from rewrites, reads both the text and its rewrite by rule."""
+
+    kind: ClassVar[str] = "mirror"
+
+    def other_side(self, texts: Sequence[str]) -> tuple[np.ndarray, Spelling]:
+        rewrites = list(map(mirror, texts))
+        log_probs = self.original.decide(rewrites).log_probs[:, ::-1].copy()
+        log_probs[[old == new for old, new in zip(texts, rewrites, strict=True)]] = -np.log(self.classes)
+        return log_probs, rewrites.__getitem__
+
+    def describe(self) -> dict[str, Any]:
+        return {"original": self.original.describe(), "tau": self.tau, "calibration": asdict(self.calibration)}
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "MirrorPredictor":
+        original = SinglePredictor.restore(description["original"], candidates)
+        return cls(original, description["tau"], Calibration(**description["calibration"]))
+
+
+class DualPredictor(_TwoSides):
+    """RCDA's: a second classifier reads what the generator wrote."""
 
     kind: ClassVar[str] = "dual"
 
@@ -80,25 +127,14 @@ class DualPredictor(nn.Module):
         tau: float | None,
         calibration: Calibration,
     ) -> None:
-        super().__init__()
-        self.original, self.antonymous, self.generator = original, antonymous, generator
-        self.tau, self.calibration, self.classes = tau, calibration, original.classes
+        super().__init__(original, tau, calibration)
+        self.antonymous, self.generator = antonymous, generator
 
-    def decide(self, texts: Sequence[str]) -> Decisions:
-        log_probs = self.original.decide(texts).log_probs
-        # Above tau the original side decides whatever the other says, so those texts need no rewrite.
-        unsure = np.flatnonzero(np.exp(log_probs.max(1)) <= (1 if self.tau is None else self.tau))
-        choices = self.generator.choices([texts[row] for row in unsure.tolist()])
+    def other_side(self, texts: Sequence[str]) -> tuple[np.ndarray, Spelling]:
+        choices = self.generator.choices(texts)
         rewrites = self.generator.rewrite(choices)
-        places = np.arange(len(unsure))
-        tokens = RewriteReader(self.antonymous.classifier, choices).tokens(places, rewrites)
-        mirrored = self.antonymous.log_probs(tokens)[:, ::-1]
-        taken = places if self.tau is None else places[defers(log_probs[unsure], mirrored, self.tau)]
-        log_probs[unsure[taken]] = mirrored[taken]
-        read = {
-            int(unsure[place]): partial(choices.render, place, rewrites[place]) for place in taken.tolist()
-        }
-        return Decisions(self.calibration.log_probs(log_probs), read)
+        tokens = RewriteReader(self.antonymous.classifier, choices).tokens(np.arange(len(texts)), rewrites)
+        return self.antonymous.log_probs(tokens)[:, ::-1], lambda row: choices.render(row, rewrites[row])
 
     def describe(self) -> dict[str, Any]:
         parts = {name: getattr(self, name).describe() for name in ("original", "antonymous", "generator")}
@@ -181,4 +217,4 @@ class WordwisePredictor(nn.Module):
         return cls(reader, WordScorer(**description["scorer"]), Calibration(**description["calibration"]))
 
 
-Predictor = SinglePredictor | DualPredictor | SelectivePredictor | WordwisePredictor
+Predictor = SinglePredictor | DualPredictor | MirrorPredictor | SelectivePredictor | WordwisePredictor

@@ -1,9 +1,19 @@
 """What `flip` returns, and how it draws itself in a notebook."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 
 from antitone.text.edits import Edit, apply_edits
+
+
+def marked_up(text: str, edits: Iterable[Edit]) -> str:
+    """As HTML, with the old words struck and the new in bold."""
+
+    def changed(old: str, new: str) -> str:
+        return f'<del style="opacity:.6">{escape(old)}</del><ins><b>{escape(new)}</b></ins>'
+
+    return apply_edits(text, edits, escape, changed)
 
 
 @dataclass(frozen=True)
@@ -11,6 +21,7 @@ class Rewrite:
     text: str
     label: str
     flipped: bool  # whether the model gives it the target label
+    probability: float  # of the target
     edits: list[Edit]
 
     @property
@@ -25,13 +36,7 @@ class Flip:
     rewrites: list[Rewrite]  # best first; if none flips, at most the nearest miss
 
     def _repr_html_(self) -> str:
-        def changed(old: str, new: str) -> str:
-            return f'<del style="opacity:.6">{escape(old)}</del><ins><b>{escape(new)}</b></ins>'
-
-        lines = [
-            f"<i>{escape(rewrite.outcome)}:</i> {apply_edits(self.text, rewrite.edits, escape, changed)}"
-            for rewrite in self.rewrites
-        ]
+        lines = [f"<i>{escape(each.outcome)}:</i> {marked_up(self.text, each.edits)}" for each in self.rewrites]
         rewrites = "".join(
             f'<div style="margin-left:2em">{line}</div>' for line in lines or ["no rewrite found"]
         )

@@ -15,7 +15,7 @@ from antitone.data.examples import Examples
 from antitone.data.splits import split
 from antitone.inference.model import Model
 from antitone.inference.predictors import Predictor
-from antitone.methods import plain, rcda, selector, word_sentiment
+from antitone.methods import plain, rcda, robust, selector, word_sentiment
 from antitone.nn.hardware import choose_device, memory_refusal
 from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
@@ -26,6 +26,7 @@ from antitone.training.progress import Display
 from antitone.training.run import Run
 
 _RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {
+    "robust": robust.fit,
     "plain": plain.fit,
     "rcda": rcda.fit,
     **dict.fromkeys(SELECTORS, selector.fit),
@@ -63,8 +64,8 @@ def fit_model(
     )
     with memory_refusal():
         predictor = _RECIPES[config.method](train, dev, run)
-    model = Model(predictor, train.scale, run.candidates, asdict(config), run.curves)
-    model.dev_scores = asdict(score(model.probabilities(dev.texts), dev.labels, train.scale.names))
+    model = Model(predictor, train.scale, run.candidates, asdict(config), run.curves, neutralised=run.neutralised)
+    model.dev_scores = asdict(score(model.probabilities(dev.texts), dev))
     return model
 
 
@@ -74,4 +75,5 @@ def _fingerprint(train: Examples, dev: Examples, run: Run) -> str:
     for examples in (train, dev):
         for text, label in zip(examples.texts, examples.labels.tolist(), strict=True):
             digest.update(json.dumps([text, label]).encode())
+    digest.update(json.dumps(train.pairs()).encode())
     return digest.hexdigest()

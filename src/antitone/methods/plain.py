@@ -1,5 +1,6 @@
 """`plain`: one classifier, trained on the texts as they are and calibrated on dev."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from antitone.inference.folder import load_model
 from antitone.inference.predictors import SinglePredictor
 from antitone.nn.classifier import Classifier
 from antitone.training import loop
+from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.calibration import calibrate, dev_figures
 from antitone.training.run import Run
@@ -19,30 +21,50 @@ from antitone.training.supervised import Supervisor
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     config = run.config
     if config.start_from:
-        return _reopen(Path(config.start_from), train, dev, run)
+        return calibrated(_reopen(Path(config.start_from), train, run), dev, run)
     with run.seeded("classifier"):
-        classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts)).to(
-            run.device
-        )
-    tokens, dev_tokens = classifier.tokenizer.encode(train.texts), classifier.tokenizer.encode(dev.texts)
-    batches = Batches(np.array([len(row) for row in tokens]), config.batch_size, config.min_batches)
-    supervisor = Supervisor(classifier, train.labels, batches, config.epochs, run)
+        classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts))
+    loss = BalancedLoss(train.labels, run)
+    return teach("classifier", classifier.to(run.device), train.texts, loss, dev, config.epochs, run)
 
-    def step(rows: np.ndarray) -> loop.Figures:
+
+def teach(
+    phase: str,
+    classifier: Classifier,
+    texts: Sequence[str],
+    loss: BalancedLoss,
+    dev: Examples,
+    epochs: int,
+    run: Run,
+    bundles: Sequence[Sequence[int]] | None = None,
+    pace: float = 1.0,
+) -> SinglePredictor:
+    """The rows of each of `bundles` share a batch. `pace` scales the learning rate."""
+    tokens, dev_tokens = classifier.tokenizer.encode(texts), classifier.tokenizer.encode(dev.texts)
+    bundles = bundles or [[row] for row in range(len(texts))]
+    size = max(1, round(run.config.batch_size * len(bundles) / len(texts)))
+    batches = Batches(np.array([len(tokens[rows[0]]) for rows in bundles]), size, run.config.min_batches)
+    supervisor = Supervisor(classifier, loss, batches, epochs, run, pace)
+
+    def step(picked: np.ndarray) -> loop.Figures:
+        rows = np.concatenate([bundles[index] for index in picked])
         return {"loss": supervisor.learn(rows, [tokens[row] for row in rows])}
 
-    def dev_logits() -> np.ndarray:
-        with run.precision():
-            return classifier.score(dev_tokens).numpy()
-
     def validate() -> loop.Figures:
-        return dev_figures(dev_logits(), dev.labels)
+        with run.precision():
+            return dev_figures(classifier.score(dev_tokens).numpy(), dev.labels)
 
-    loop.train(loop.Phase("classifier", config.epochs, batches, [supervisor.learner], step, validate), run)
-    return SinglePredictor(classifier, calibrate(dev_logits(), dev.labels)[0])
+    loop.train(loop.Phase(phase, epochs, batches, [supervisor.learner], step, validate), run)
+    return calibrated(classifier, dev, run)
 
 
-def _reopen(path: Path, train: Examples, dev: Examples, run: Run) -> SinglePredictor:
+def calibrated(classifier: Classifier, dev: Examples, run: Run) -> SinglePredictor:
+    with run.precision():
+        logits = classifier.score(classifier.tokenizer.encode(dev.texts)).numpy()
+    return SinglePredictor(classifier, calibrate(logits, dev.labels)[0])
+
+
+def _reopen(path: Path, train: Examples, run: Run) -> Classifier:
     """A saved `plain` model in place of the one that `fit` would train."""
     model = load_model(path, str(run.device))
     if not isinstance(model.predictor, SinglePredictor):
@@ -56,7 +78,4 @@ def _reopen(path: Path, train: Examples, dev: Examples, run: Run) -> SinglePredi
             f"{path} has the labels {', '.join(model.scale.names)}, and these texts have "
             f"{', '.join(train.scale.names)}. Leave out start_from."
         )
-    classifier = model.predictor.classifier.for_training(run.config)
-    with run.precision():
-        logits = classifier.score(classifier.tokenizer.encode(dev.texts)).numpy()
-    return SinglePredictor(classifier, calibrate(logits, dev.labels)[0])
+    return model.predictor.classifier.for_training(run.config)

@@ -13,12 +13,12 @@ from antitone.nn.batches import TOKEN_BUDGET
 from antitone.nn.dropout import dropout
 from antitone.nn.encoder import Encoder
 from antitone.nn.lstm import LstmEncoder
-from antitone.nn.pretrained import HuggingFaceEncoder, load_pretrained
+from antitone.nn.pretrained import HuggingFaceClassifier, HuggingFaceEncoder, load_pretrained
 from antitone.nn.tokenizers import START, UNKNOWN, SubwordTokenizer, WordTokenizer, restore_tokenizer
 from antitone.nn.transformer import TransformerEncoder
 from antitone.nn.windows import read_in_windows
 
-ENCODERS = {encoder.kind: encoder for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder)}
+ENCODERS = {encoder.kind: encoder for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder, HuggingFaceClassifier)}
 _HEAD_SIZE = 32
 _SCRATCH_WINDOW = 128
 
@@ -94,7 +94,7 @@ class Classifier(nn.Module):
     def token_budget(self) -> int:
         """An LSTM keeps little for each token, less without gradients, and is quick only with many rows."""
         if not isinstance(self.encoder, LstmEncoder):
-            return TOKEN_BUDGET
+            return TOKEN_BUDGET * (4 if self.device.type == "cuda" else 1)
         return (8 if torch.is_grad_enabled() else 32) * TOKEN_BUDGET
 
     def forward(self, tokens: Sequence[np.ndarray]) -> Tensor:

@@ -2,11 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from antitone.errors import InputError
+
+# Not cuDNN's, which an H100 would choose in half precision: with a mask its gradient can be NaN (PyTorch
+# issue 196678).
+_ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 def choose_device(name: str) -> torch.device:
@@ -29,10 +34,13 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     return False
 
 
-def computing_in(precision: str, device: torch.device) -> AbstractContextManager[object]:
+@contextmanager
+def computing_in(precision: str, device: torch.device) -> Iterator[None]:
     if precision == "bfloat16" or (precision == "auto" and has_fast_bfloat16(device)):
-        return torch.autocast(device.type, torch.bfloat16)
-    return nullcontext()
+        with torch.autocast(device.type, torch.bfloat16), sdpa_kernel(_ATTENTION_KERNELS):
+            yield
+    else:
+        yield
 
 
 @contextmanager

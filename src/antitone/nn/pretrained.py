@@ -1,4 +1,4 @@
-"""Fetch a Hugging Face encoder. BERT and RoBERTa move into our Transformer; others run as they are."""
+"""Fetch a Hugging Face model. As encoders, BERT and RoBERTa move into our Transformer."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,14 +28,16 @@ class HuggingFaceEncoder(Encoder):
     """Any architecture that Transformers itself implements, pooled by the mean of its tokens."""
 
     kind = "huggingface"
+    loader = "AutoModel"
 
     def __init__(self, config: dict[str, Any], window: int, model: Any = None) -> None:
         super().__init__()
         if model is None:
-            from transformers import AutoConfig, AutoModel
+            import transformers
 
-            described = AutoConfig.for_model(**config)
-            model = AutoModel.from_config(described, trust_remote_code=False, dtype=torch.float32)
+            described = transformers.AutoConfig.for_model(**config)
+            build = getattr(transformers, self.loader).from_config
+            model = build(described, trust_remote_code=False, dtype=torch.float32)
         self.arguments = {"config": config, "window": window}
         self.model, self.width, self.window = model, model.config.hidden_size, window
 
@@ -46,34 +48,49 @@ class HuggingFaceEncoder(Encoder):
         return self.model.get_input_embeddings()
 
 
-def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:
-    from transformers import AutoModel, AutoTokenizer  # takes seconds, which prediction should not pay
+class HuggingFaceClassifier(HuggingFaceEncoder):
+    """A whole classifier, whose logits stand for a text's vector."""
+
+    kind = "huggingface-classifier"
+    loader = "AutoModelForSequenceClassification"
+
+    def __init__(self, config: dict[str, Any], window: int, model: Any = None) -> None:
+        super().__init__(config, window, model)
+        self.width = self.model.config.num_labels
+
+    def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.model(input_ids=ids, attention_mask=mask.long()).logits
+
+
+def fetch(name: str, loader: str, role: str) -> tuple[Any, Any]:
+    """A model, by the Transformers class `loader`, and its tokenizer. `role` is what messages call it."""
+    import transformers  # takes seconds, which prediction should not pay
 
     try:
         with _quiet():
-            model, report = AutoModel.from_pretrained(
+            model, report = getattr(transformers, loader).from_pretrained(
                 name, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
             )
-            source: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            source: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise InputError(
-            f"Cannot load the encoder {name!r}. Give a model's folder, or a Hugging Face model's name (which "
+            f"Cannot load the {role} {name!r}. Give a model's folder, or a Hugging Face model's name (which "
             f"needs the network once). The cause: {str(error).strip().splitlines()[0]}"
         ) from error
-    config = model.config
     # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
     has_words = hasattr(source, "backend_tokenizer") and len(source) > len(source.all_special_ids)
-    if config.is_encoder_decoder or model.main_input_name != "input_ids" or not has_words:
+    if model.config.is_encoder_decoder or model.main_input_name != "input_ids" or not has_words:
         raise InputError(f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa.")
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
-        raise InputError(f"The encoder {name!r} lacks some weights, such as {missing[0]}. Choose another.")
+        raise InputError(f"The {role} {name!r} lacks some weights, such as {missing[0]}. Choose another.")
+    return model, source
 
+
+def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:
+    model, source = fetch(name, HuggingFaceEncoder.loader, "encoder")
+    config = model.config
     tokenizer = SubwordTokenizer.adapt(source.backend_tokenizer, source.pad_token_id or 0)
-    # RoBERTa and its kin number positions from just past the padding id.
-    padding_position = getattr(getattr(model, "embeddings", None), "padding_idx", None)
-    offset = 0 if padding_position is None else padding_position + 1
-    positions = getattr(config, "max_position_embeddings", -1) - offset
-    window = min(_LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW)
+    offset, window = _positions(model, source)
     if (
         config.model_type in _BERT_SHAPED
         and config.hidden_act == "gelu"
@@ -81,10 +98,32 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     ):
         return tokenizer, _convert(model, offset, window, dropout_rate)
-    described = {
-        key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")
-    }
-    return tokenizer, HuggingFaceEncoder(described, window, model)
+    return tokenizer, HuggingFaceEncoder(_described(config), window, model)
+
+
+def load_classifier(name: str) -> tuple[SubwordTokenizer, Encoder, list[str]]:
+    """With the labels of its logits. It reads texts exactly as Transformers would give them to it."""
+    model, source = fetch(name, HuggingFaceClassifier.loader, "classifier")
+    config = model.config
+    if config.num_labels < 2 or config.problem_type in ("regression", "multi_label_classification"):
+        raise InputError(f"{name!r} does not choose one of several labels. Choose a sentiment classifier.")
+    if config.pad_token_id is None:  # a decoder finds each text's end by it
+        config.pad_token_id = source.pad_token_id or source.eos_token_id or 0
+    tokenizer = SubwordTokenizer.wrap(source.backend_tokenizer, config.pad_token_id)
+    encoder = HuggingFaceClassifier(_described(config), _positions(model.base_model, source)[1], model)
+    return tokenizer, encoder, [str(config.id2label[index]) for index in range(config.num_labels)]
+
+
+def _positions(model: Any, source: Any) -> tuple[int, int]:
+    """The first position and the window. RoBERTa and its kin number positions from past the padding id."""
+    padding_position = getattr(getattr(model, "embeddings", None), "padding_idx", None)
+    offset = 0 if padding_position is None else padding_position + 1
+    positions = getattr(model.config, "max_position_embeddings", -1) - offset
+    return offset, min(_LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW)
+
+
+def _described(config: Any) -> dict[str, Any]:
+    return {key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")}
 
 
 def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> TransformerEncoder:

@@ -54,9 +54,7 @@ class SubwordTokenizer:
 
     @classmethod
     def adapt(cls, backend: Tokenizer, padding: int) -> "SubwordTokenizer":
-        """Make a pretrained tokenizer read whole texts, and read different spellings of a text alike."""
-        backend.no_truncation()
-        backend.no_padding()
+        """Make a pretrained tokenizer read different spellings of a text alike."""
         steps = [
             (APOSTROPHE, "'"),
             (rf"(?i)(?:{MARKUP_SPACE}|\s)+", " "),
@@ -72,6 +70,12 @@ class SubwordTokenizer:
         backend.normalizer = normalizers.Sequence(
             [normalizers.NFC(), *(normalizers.Replace(Regex(old), new) for old, new in steps), *own]
         )
+        return cls.wrap(backend, padding)
+
+    @classmethod
+    def wrap(cls, backend: Tokenizer, padding: int) -> "SubwordTokenizer":
+        backend.no_truncation()
+        backend.no_padding()
         probe = backend.encode("a")
         inside = [index for index, special in enumerate(probe.special_tokens_mask) if not special]
         return cls(backend, probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :], padding)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import lemminflect
 
 _BASE_TAGS = {"JJ", "RB", "NN", "VB", "VBP"}
+_TAGS = {"ADJ": ("JJ", "JJR", "JJS"), "NOUN": ("NN", "NNS"), "VERB": ("VB", "VBZ", "VBD", "VBN", "VBG")}
 
 
 class Reading(NamedTuple):
@@ -25,9 +26,35 @@ def inflected_readings(word: str) -> list[Reading]:
     return readings
 
 
+def is_verb(word: str) -> bool:
+    """Whether it is the base form of one."""
+    return word in lemminflect.getAllLemmas(word, upos="VERB").get("VERB", ())
+
+
 def inflect(lemma: str, tag: str | None) -> str | None:
     """The form of `lemma` for `tag`, or None where the dictionary has none."""
     if tag is None:
         return lemma
     forms = lemminflect.getInflection(lemma, tag, inflect_oov=False)
     return forms[0] if forms else None
+
+
+def inflections(lemma: str, pos: str) -> dict[str, str]:
+    """Each form of `lemma` by its tag. A word that the dictionary lacks has only regular forms."""
+    tags = _TAGS[pos]
+    known = lemminflect.getAllInflections(lemma, upos=pos)
+    if not known and pos != "ADJ":
+        known = lemminflect.getAllInflectionsOOV(lemma, upos=pos)
+    if pos == "VERB" and "VBD" in known:
+        known = {"VBN": known["VBD"]} | known  # the dictionary leaves out a participle that is the past tense
+    return {tag: known[tag][0] for tag in tags[1:] if tag in known} | {tags[0]: lemma}
+
+
+def adverb(adjective: str) -> str:
+    """By the regular spelling rules; "" where English avoids one, as for "lovely"."""
+    if adjective.endswith("ly") or adjective in ("fun", "cool", "difficult", "long", "gross"):
+        return ""
+    for ending, adverbial in (("le", "ly"), ("ic", "ically"), ("y", "ily"), ("ll", "lly")):
+        if adjective.endswith(ending):
+            return adjective.removesuffix(ending) + adverbial
+    return {"good": "well", "fast": "fast"}.get(adjective, f"{adjective}ly")

@@ -12,6 +12,7 @@ from antitone.inference.rewrite_reader import RewriteReader
 from antitone.nn.batches import POLICY_BUDGET, by_length
 from antitone.nn.classifier import Classifier
 from antitone.text.choices import Choices
+from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.calibration import dev_figures
 from antitone.training.learner import Learner
@@ -47,7 +48,7 @@ class Reinforcement:
 
         epochs = config.reinforcement_epochs or config.epochs
         batches = Batches(choices.lengths, config.batch_size, config.min_batches)
-        self.supervisor = Supervisor(antonymous, self.last_class - labels, batches, epochs, run)
+        self.supervisor = Supervisor(antonymous, BalancedLoss(self.last_class - labels, run), batches, epochs, run)
         self.learner = Learner(generator.policy, config.generator_learning_rate) if generator.policy else None
         learners = [self.supervisor.learner, *([self.learner] if self.learner else [])]
         self.phase = Phase(

@@ -10,6 +10,7 @@ import numpy as np
 import torch
 
 from antitone.config import Config
+from antitone.inference.model import Neutralised
 from antitone.nn.hardware import computing_in
 from antitone.text.candidates import Candidates
 from antitone.training.checkpoints import Checkpoints
@@ -24,6 +25,7 @@ class Run:
     display: Display = field(default_factory=Display)
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
+    neutralised: list[Neutralised] = field(default_factory=list)
 
     @contextmanager
     def seeded(self, name: str) -> Iterator[np.random.Generator]:

@@ -8,6 +8,7 @@ from antitone.inference.selector import Selector, View, follow, kept_places
 from antitone.nn.classifier import Classifier
 from antitone.nn.policy import either_or
 from antitone.nn.word_batch import WordBatch, word_batches
+from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.calibration import dev_figures
 from antitone.training.keeping import Corpus, draw_actions, kept_share, share_penalty, threshold_for
@@ -58,7 +59,7 @@ class Selection:
         actor = Learner(self.selector, config.policy_learning_rate, averaging_steps=len(self.batches))
         critic = Learner(self.critic, _CRITIC_RATE)
         supervisor = (
-            Supervisor(self.classifier, labels, self.batches, epochs, self.run, _JOINT_PACE)
+            Supervisor(self.classifier, BalancedLoss(labels, self.run), self.batches, epochs, self.run, _JOINT_PACE)
             if joint
             else None
         )

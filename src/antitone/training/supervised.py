@@ -13,12 +13,12 @@ from antitone.training.run import Run
 
 
 class Supervisor:
-    """The classifier, its learner and the label of each training row, for `epochs` of `batches`."""
+    """The classifier, its learner and the loss over the training rows, for `epochs` of `batches`."""
 
     def __init__(
         self,
         classifier: Classifier,
-        labels: np.ndarray,
+        loss: BalancedLoss,
         batches: Batches,
         epochs: int,
         run: Run,
@@ -35,7 +35,7 @@ class Supervisor:
             decay_steps=epochs * len(batches) if config.schedule == "linear" else None,
             averaging_steps=config.averaging * len(batches),
         )
-        self._loss = BalancedLoss(labels, run)
+        self._loss = loss
 
     def learn(self, rows: np.ndarray, tokens: Sequence[np.ndarray]) -> float:
         """One update from the `tokens` of training rows `rows`, in as many pieces as memory needs."""

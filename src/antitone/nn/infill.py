@@ -1,0 +1,64 @@
+"""A masked language model, asked how well each of a fixed list of words fills a gap."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from antitone.errors import InputError
+from antitone.nn.batches import by_length, pad
+from antitone.nn.pretrained import fetch
+
+_CONTEXT = 40  # tokens on each side of the gap
+
+
+class Infill:
+    """`words` are those of the given ones that the model knows whole."""
+
+    def __init__(self, name: str, words: Sequence[str], device: torch.device) -> None:
+        self._model, self._tokenizer = fetch(name, "AutoModelForMaskedLM", "infill model")
+        if self._tokenizer.mask_token_id is None or self._tokenizer.cls_token_id is None:
+            raise InputError(f"{name!r} has no mask token. Choose an infill model like BERT or RoBERTa.")
+        self._model.to(device).eval()
+        self._device = device
+        spaced = self._encode([f" {word}" for word in words])
+        capital = self._encode([word.capitalize() for word in words])  # as it opens a sentence
+        known = [
+            (word, one[0], other[0] if len(other) == 1 else one[0])
+            for word, one, other in zip(words, spaced, capital, strict=True)
+            if len(one) == 1 and one[0] != self._tokenizer.unk_token_id
+        ]
+        self.words = [word for word, *_ in known]
+        self._ids = torch.tensor([ids for _, *ids in known], dtype=torch.int64, device=device).reshape(-1, 2)
+
+    @torch.no_grad()
+    def log_probs(self, gaps: Sequence[tuple[str, str]]) -> np.ndarray:
+        """[gaps, words], for gaps given as the text before each and the text after it."""
+        result, tokenizer = np.empty((len(gaps), len(self.words)), np.float32), self._tokenizer
+        befores = [ids[-_CONTEXT:] for ids in self._encode([before.rstrip() for before, _ in gaps])]
+        rows = [
+            np.array([tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after[:_CONTEXT], tokenizer.sep_token_id])
+            for before, after in zip(befores, self._encode([after.rstrip() for _, after in gaps]), strict=True)
+        ]
+        for batch in by_length([len(row) for row in rows], 2048):
+            ids, mask = pad([rows[index] for index in batch], self._device, tokenizer.pad_token_id or 0)
+            logits = self._at(ids, mask, [1 + len(befores[index]) for index in batch])
+            result[batch] = logits.float().log_softmax(1)[:, self._ids].amax(2).cpu().numpy()
+        return result
+
+    def _at(self, ids: Tensor, mask: Tensor, places: list[int]) -> Tensor:
+        """The logits at one place of each row. At every place, the vocabulary would double the work."""
+
+        def keep_gaps(_module: Any, _inputs: Any, output: Any) -> Any:
+            output.last_hidden_state = output.last_hidden_state[range(len(ids)), places][:, None]
+            return output
+
+        with self._model.base_model.register_forward_hook(keep_gaps):
+            return self._model(input_ids=ids, attention_mask=mask.long()).logits[:, 0]
+
+    def _encode(self, texts: list[str]) -> list[list[int]]:
+        if not texts:
+            return []
+        return self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True, verbose=False).input_ids
