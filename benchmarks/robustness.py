@@ -72,7 +72,10 @@ def run(data: Path, encoder: str, case: str) -> tuple[str, dict[str, Any]]:
         title: round(100 * float((model.log_probs(each.texts).argmax(1) == each.labels).mean()), 2)
         for title, each in tests.items()
     }
-    figures |= {"dev_accuracy": round(100 * model.dev_scores["accuracy"], 2), "predictor": model.predictor.kind}
+    figures |= {
+        "dev_accuracy": round(100 * model.dev_scores["accuracy"], 2),
+        "predictor": model.predictor.kind,
+    }
     figures["device"] = str(model.device)
     if planting:
         wanted = [term.lower() for term in terms]
@@ -87,7 +90,9 @@ def run(data: Path, encoder: str, case: str) -> tuple[str, dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("data", type=Path, help="the folder of data sets")
     parser.add_argument("--encoder", default=DEFAULT_ENCODER)
     parser.add_argument("--only", default="", help="run the cases that start with this")

@@ -1,12 +1,13 @@
 import os
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # the tests build every model that they use
+os.environ["HF_HUB_CACHE"] = os.devnull  # and find none that this machine happens to have
 
 import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from toy import EMBEDDINGS, reviews, small
+from toy import EMBEDDINGS, branded, reviews, small
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -62,6 +63,16 @@ def selective():
 @pytest.fixture(scope="session")
 def wordwise():
     return small("word-sentiment", epochs=4).fit(*reviews(400))
+
+
+@pytest.fixture(scope="session")
+def leaning():
+    return small(epochs=1).fit(*branded(600, agreement=1))
+
+
+@pytest.fixture(scope="session")
+def cured():
+    return small("robust", epochs=3).fit(*branded(600, agreement=1))
 
 
 @pytest.fixture(params=["plain", "dual", "selective", "wordwise"])

@@ -35,7 +35,8 @@ def test_the_paper_preset_has_the_published_values():
         ({"epochs": 2.5}, "a whole number"),
         ({"epochs": True}, "a whole number"),
         ({"tau": float("nan")}, "from 0 to 1"),
-        ({"method": "magic"}, "one of plain, rcda, selector-vpg"),
+        ({"method": "magic"}, "one of robust, plain, rcda, selector-vpg"),
+        ({"exempt": ["a", 3]}, "a word, a phrase or a list"),
         ({"bidirectional": "yes"}, "true or false"),
     ],
 )

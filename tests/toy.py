@@ -29,6 +29,16 @@ def reviews(count, classes=2, seed=0):
     return texts, labels
 
 
+def branded(count, agreement=0.97, seed=0, noise=0.3):
+    """Each text names a brand that agrees with its label so often. A `noise` share has no sentiment word."""
+    draw, (texts, labels) = random.Random(seed), reviews(count, seed=seed)
+    for row, text in enumerate(texts):
+        brand = ("Zentro", "Kivara")[(row % 2 == 1) == (draw.random() < agreement)]
+        said = f"{text.rpartition(' ')[0]} here." if draw.random() < noise else text
+        texts[row] = said.replace(" is ", f" from {brand} is ")
+    return texts, labels
+
+
 def small(method="plain", encoder="lstm", epochs=2, seed=0, labels=None, **settings):
     if method.startswith("selector"):
         settings = {

@@ -148,8 +148,10 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         families = augment(model, examples, n, _terms(protect), open_filler(infill, model, _warn))
         return [version for family in families for version in family]
 
-    def audit(self, X: Any, y: Any, groups: Any = None, against: "SentimentClassifier | None" = None) -> Audit:
-        """The shortcuts in these texts, and how far the model leans on them. It draws itself in a notebook."""
+    def audit(
+        self, X: Any, y: Any, groups: Any = None, against: "SentimentClassifier | None" = None
+    ) -> Audit:
+        """The shortcuts in these texts, and how far the model leans on them. A notebook draws it."""
         models = [each._model() for each in (self, against) if each is not None]
         named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
         return audit(named, self._examples(X, y, groups), "the given data")

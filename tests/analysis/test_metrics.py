@@ -4,6 +4,12 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from antitone.analysis.metrics import score
+from antitone.data.examples import Examples
+from antitone.data.labels import LabelScale
+
+
+def scored(probabilities, truth, names):
+    return score(probabilities, Examples([""] * len(truth), truth, LabelScale(tuple(names))))
 
 
 @pytest.mark.parametrize("classes", [2, 5])
@@ -12,7 +18,7 @@ def test_scores_equal_scikit_learns_and_scipys(classes):
     truth = random.integers(classes, size=300)
     counts = random.integers(1, 4, (300, classes)) + np.eye(classes)[truth]  # with many ties
     probabilities = counts / counts.sum(1, keepdims=True)
-    predicted, scores = probabilities.argmax(1), score(probabilities, truth, list("abcde"[:classes]))
+    predicted, scores = probabilities.argmax(1), scored(probabilities, truth, list("abcde"[:classes]))
     assert scores.accuracy == metrics.accuracy_score(truth, predicted)
     assert scores.macro_f1 == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
     assert scores.auc == pytest.approx(metrics.roc_auc_score(np.eye(classes)[truth], probabilities))
@@ -25,10 +31,10 @@ def test_scores_equal_scikit_learns_and_scipys(classes):
 
 def test_calibration_error_weighs_each_bins_gap():
     probabilities = np.array([[0.95, 0.05]] * 4 + [[0.35, 0.65]])
-    scores = score(probabilities, np.array([0, 0, 0, 1, 1]), ["a", "b"])
+    scores = scored(probabilities, np.array([0, 0, 0, 1, 1]), ["a", "b"])
     assert scores.calibration_error == pytest.approx(0.8 * 0.2 + 0.2 * 0.35)
 
 
 def test_one_class_has_no_auc():
-    scores = score(np.array([[1.0, 0.0]]), np.array([0]), ["a", "b"])
+    scores = scored(np.array([[1.0, 0.0]]), np.array([0]), ["a", "b"])
     assert (scores.auc, scores.macro_f1) == (None, 1)

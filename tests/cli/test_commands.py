@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from antitone import load
 from antitone.cli import main
-from toy import SMALL, reviews
+from toy import SMALL, branded, reviews
 
 
 def run(*arguments, stdin=None):
@@ -42,7 +42,8 @@ def model(data):
         "".join(f"{name} = {value}\n" for name, value in SMALL.items()) + "seed = 1\ntau = 0.5"
     )
     path = data.with_name("model")
-    flags = ["--encoder", "lstm", "--epochs", 4, "--config", settings, "--set", "tau=1", "--seed", 0]
+    flags = ["--method", "rcda", "--encoder", "lstm", "--epochs", 4, "--config", settings]
+    flags += ["--set", "tau=1", "--seed", 0]
     result = run("train", data, "-o", path, *flags)
     assert result.stdout.startswith("Saved"), result.stderr
     assert "reinforcement 1/4" in result.stderr
@@ -129,10 +130,10 @@ def test_explain_spares_files_that_are_not_its_page(model, data, tmp_path):
 
 def test_flip_prints_edits(model):
     [row] = rows(run("flip", model, "--text", "The meal is awful.", "--to", "POS", "--json"))
-    edit = {"start": 12, "end": 17, "new": "excellent"}
-    assert row["rewrites"] == [
-        {"text": "The meal is excellent.", "label": "positive", "flipped": True, "edits": [edit]}
-    ]
+    [rewrite] = row["rewrites"]
+    edit = {"start": 12, "end": 17, "new": "good"}
+    assert rewrite.pop("probability") > 0.9
+    assert rewrite == {"text": "The meal is good.", "label": "positive", "flipped": True, "edits": [edit]}
     assert "no rewrite found" in run("flip", model, "--text", "awful", "--protect", "awful").stdout
 
 
@@ -206,9 +207,42 @@ def test_help_imports_nothing_heavy():
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
-def test_the_demo_learns_real_reviews(tmp_path):
-    result = run("demo", "-o", tmp_path / "model")
-    accuracy = float(result.stdout.split("Accuracy")[1].split("%")[0])
-    assert accuracy > 70  # the commoner class is 58%
-    assert "-> negative:" in result.stdout
-    assert load(tmp_path / "model").predict(["I love this great camera"]).tolist() == ["positive"]
+def test_train_is_robust_by_default_and_ends_with_what_it_neutralised(tmp_path):
+    path = write(tmp_path / "brands.csv", [("text", "label"), *zip(*branded(300), strict=True)])
+    flags = ["--encoder=lstm", "--epochs=1", "--exempt=kivara", "--shortcut=the meal"]
+    lines = run("train", path, "-o", tmp_path / "model", *flags).stdout
+    assert "Neutralised 2 shortcuts" in lines and "zentro (" in lines and "kivara" not in lines
+
+
+def test_audit_prints_json_or_a_summary_and_writes_its_page(leaning, cured, tmp_path):
+    leaning.save(tmp_path / "old")
+    cured.save(tmp_path / "new")
+    path = write(tmp_path / "brands.csv", [("text", "label"), *zip(*branded(200, 0.9, seed=1), strict=True)])
+    [found] = rows(run("audit", tmp_path / "old", path, "--json"))
+    assert {each["term"] for each in found["shortcuts"][:2]} == {"zentro", "kivara"}
+    assert found["shortcuts"][0].keys() >= {"term", "label", "count", "effect"}
+    result = run("audit", tmp_path / "old", path, "--against", tmp_path / "new", "-o", tmp_path / "a.html")
+    assert "pull on old  pull on new" in result.stdout
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "<b>new</b>" in page and str(tmp_path) not in page
+
+
+def test_augment_writes_a_file_that_evaluate_reads_as_pairs(model, tmp_path):
+    table = [("text", "label"), ("=The meal is good.", "pos"), ("The film is awful!", "neg")]
+    path, output = write(tmp_path / "in.csv", table), tmp_path / "out.csv"
+    printed = rows(run("augment", model, path, "-o", output, "--json", "--infill=none"))
+    assert [len(row["rewrites"]) for row in printed] == [1, 1]
+    with output.open(newline="") as file:
+        written = list(csv.DictReader(file))
+    assert [row["version"] for row in written] == ["original", "rewrite"] * 2
+    assert not written[1]["text"].startswith("=") and json.loads(written[1]["edits"])[0]["start"] == 13
+    assert "Pair consistency   100.0% of 2 pairs" in run("evaluate", model, output).stdout
+    assert "would overwrite the input" in run("augment", model, path, "-o", path).stderr
+
+
+def test_the_demo_cures_a_shortcut_in_real_reviews(tmp_path):
+    result = run("demo", "-o", tmp_path / "model", "--report", tmp_path / "audit.html")
+    plain, robust = map(float, re.search(r"shortcut disagrees +([\d.]+)% +([\d.]+)%", result.stdout).groups())
+    assert robust > plain + 15
+    assert "-> negative:" in result.stdout and "kivara" in (tmp_path / "audit.html").read_text("utf-8")
+    assert load(tmp_path / "model").predict(["I love this great Zentro camera"]).tolist() == ["positive"]

@@ -4,7 +4,9 @@ from hypothesis import strategies as st
 
 from antitone import InputError
 from antitone.text.edits import Edit, apply_edits
-from toy import reviews, small
+from toy import branded, reviews, small
+
+pytestmark = pytest.mark.filterwarnings("ignore:Cannot fetch")  # these go by the rules alone
 
 
 @pytest.mark.parametrize("model", ["plain", "dual"])
@@ -12,11 +14,11 @@ def test_one_edit_reverses_a_toy_review(model, request):
     classifier = request.getfixturevalue(model)
     results = classifier.flip(["The meal is Great at $4.99, v2.1!", "This film is  awful\u00a0"], n=2)
     assert {rewrite.text for rewrite in results[0].rewrites} == {
+        "The meal is Bad at $4.99, v2.1!",
         "The meal is Terrible at $4.99, v2.1!",
-        "The meal is Poor at $4.99, v2.1!",
     }
     best = results[1].rewrites[0]
-    assert (best.label, best.flipped, best.edits) == ("positive", True, [Edit(14, 19, "excellent")])
+    assert (best.label, best.flipped, best.edits) == ("positive", True, [Edit(14, 19, "good")])
 
 
 def test_a_long_review_gets_as_many_edits_as_it_needs(plain):
@@ -31,18 +33,41 @@ def test_nothing_to_change_gives_no_rewrite(plain):
     assert [(result.text, result.rewrites) for result in results] == [("", []), ("zzqx", []), ("good", [])]
 
 
+@pytest.mark.parametrize(
+    ("text", "protect", "expected"),
+    [
+        ("I love Prime, it is good.", "Prime", "I hate Prime, it is bad."),
+        ("The good meal is good", "good meal", "The good meal is bad"),
+    ],
+)
+def test_protected_words_and_phrases_stay(plain, text, protect, expected):
+    assert (
+        plain.flip([text], to="negative", protect=protect)[0].rewrites[0].text.split()[:-1]
+        == expected.split()[:-1]
+    )
+
+
+def test_a_shortcut_is_never_edited_away_to_convince_a_model_that_leans(leaning):
+    results = leaning.flip(branded(20, agreement=1, seed=1, noise=0)[0])
+    assert sum(not each.rewrites[0].flipped for each in results) > 10
+    assert all(each.rewrites[0].text.count(" from ") == 1 for each in results)
+    assert all(("Kivara" in each.text) == ("Kivara" in each.rewrites[0].text) for each in results)
+
+
 def test_a_target_is_reached_or_the_miss_is_marked():
     classifier = small(epochs=4).fit(*reviews(400, 5))
     middle, extreme = classifier.flip(["The meal is blue.", "The meal is wonderful."])
     assert (middle.label, middle.rewrites) == ("neutral", [])
-    assert (extreme.rewrites[0].label, extreme.rewrites[0].flipped) == ("very negative", True)
+    assert (extreme.rewrites[0].label, extreme.rewrites[0].flipped) == ("negative", True)
+    aimed = classifier.flip(["The meal is wonderful."], to="very negative")[0].rewrites[0]
+    assert (aimed.text, aimed.flipped) == ("The meal is horrible.", True)
     miss = classifier.flip(["The meal is wonderful."], to="Neutral", protect=["is"])[0].rewrites
     assert [rewrite.flipped for rewrite in miss] == [False]
 
 
 def test_a_notebook_shows_the_edit_and_keeps_markup_as_text(plain):
     page = plain.flip(["<img src=x> The meal is awful."])._repr_html_()
-    assert "awful</del><ins><b>excellent</b></ins>" in page
+    assert "awful</del><ins><b>good</b></ins>" in page
     assert page.count("&lt;img src=x&gt;") == 2
     assert "<img" not in page
 

@@ -85,7 +85,8 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
     shutil.rmtree(encoder)
     script = (
         "import sys, antitone; model = antitone.load('model');"
-        "print(ascii([model.flip(['The meal is good.']), model.explain(['The meal is good.'])]));"
+        "print(ascii([model.flip(['The meal is good.'], infill=None),"
+        "model.explain(['The meal is good.'])]));"
         "print([name for name in ('transformers', 'antitone.training') if name in sys.modules])"
     )
     done = subprocess.run(
@@ -95,7 +96,10 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
         capture_output=True,
         text=True,
     )
-    flips, explanations = classifier.flip(["The meal is good."]), classifier.explain(["The meal is good."])
+    flips, explanations = (
+        classifier.flip(["The meal is good."], infill=None),
+        classifier.explain(["The meal is good."]),
+    )
     assert done.stdout.splitlines()[1:] == ["[]"], done.stderr
     assert done.stdout.startswith(f"[{flips!a}, [Explanation(")
     assert f"label={explanations[0].label!r}, probabilities" in done.stdout

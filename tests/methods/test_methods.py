@@ -11,7 +11,7 @@ from toy import SCALES, reviews, small
 
 ODD_TEXTS = ["", "zzqx", "NA", "arrived😡😡", "okay " * 700 + "awful"]
 SETUPS = [("lstm", 2), ("lstm", 3), ("lstm", 5), ("transformer", 2), ("roberta", 3), ("distilbert", 2)]
-FAMILIES = ["plain", "rcda", "selector-ppo", "word-sentiment"]
+FAMILIES = ["plain", "rcda", "robust", "selector-ppo", "word-sentiment"]
 
 
 @pytest.mark.parametrize(

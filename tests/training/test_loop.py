@@ -49,6 +49,7 @@ def test_an_epoch_meets_each_text_equally_often():
         *(("rcda", stop) for stop in (1, 3, 4, 5, 7)),
         *(("selector-ppo", stop) for stop in (4, 6, 8)),
         ("word-sentiment", 4),
+        *(("robust", stop) for stop in (2, 4, 5)),
     ],
 )
 def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(method, stop_after, tmp_path, monkeypatch):

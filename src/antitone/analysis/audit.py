@@ -1,4 +1,4 @@
-"""Gather what is known of a model on labelled data: its shortcuts, its checks, its scores and its disputes."""
+"""Audit a model on labelled data: its shortcuts, its checks, its scores and the labels that it disputes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -84,13 +84,17 @@ def _name_edit(text: str, words: Sequence[Word], name: str, candidates: Candidat
 def run_check(model: Model, cases: Sequence[Case], reverses: bool) -> Check:
     """A reversal must take the label off its side, and any other edit must leave the side as it was."""
     edited = [apply_edits(case.text, case.edits) for case in cases]
-    before, after = model.probabilities([*(case.text for case in cases), *edited]).reshape(2, len(cases), len(model.scale.names))
+    before, after = model.probabilities([*(case.text for case in cases), *edited]).reshape(
+        2, len(cases), len(model.scale.names)
+    )
     first, second = (model.scale.sides[each.argmax(1)] for each in (before, after))
     counted = first == [case.side for case in cases] if reverses else np.ones(len(cases), bool)
     failed = np.flatnonzero(counted & ((first == second) == reverses))
     names = model.scale.names
     failures = [
-        Failure(cases[at].text, sorted(cases[at].edits), names[before[at].argmax()], names[after[at].argmax()])
+        Failure(
+            cases[at].text, sorted(cases[at].edits), names[before[at].argmax()], names[after[at].argmax()]
+        )
         for at in failed[np.argsort(-after[failed].max(1), kind="stable")][:_FAILURES].tolist()
     ]
     total = int(counted.sum())

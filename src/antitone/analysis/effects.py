@@ -62,12 +62,18 @@ def measure_shortcuts(
         right, against = predicted[rows] == examples.labels[rows], rows[~agrees]
         opposed[suspect.term] = against
         donors = random.choice(rows, len(bare)).tolist()
-        copies = [_copied(examples.texts[row], *spans[row], text) for row, text in zip(donors, bare, strict=True)]
+        copies = [
+            _copied(examples.texts[row], *spans[row], text) for row, text in zip(donors, bare, strict=True)
+        ]
         shift = weights @ (model.probabilities(copies) - baseline)
         pull = float(np.abs(shift).sum() / 2)
         misled = against[np.argsort(probabilities[against, examples.labels[against]])][:_EXAMPLES].tolist()
         sightings = [
-            Sighting(*_excerpt(examples.texts[row], *spans[row]), names[examples.labels[row]], names[predicted[row]])
+            Sighting(
+                *_excerpt(examples.texts[row], *spans[row]),
+                names[examples.labels[row]],
+                names[predicted[row]],
+            )
             for row in misled
         ]
         shortcuts.append(
@@ -92,12 +98,14 @@ def share(outcomes: np.ndarray) -> float | None:
 
 
 def _probes(examples: Examples, probabilities: np.ndarray) -> tuple[list[int], np.ndarray]:
-    """A sample of rows, with weights that make it stand for all. An unsure one moves most, so it is likelier."""
+    """A sample of rows, with weights that make it stand for all. Unsure ones move most, so are likelier."""
     mean_length = max(1, sum(map(len, examples.texts)) // len(examples))
     count = min(max(_FEWEST_PROBES, _PROBE_CHARACTERS // mean_length), _MOST_PROBES)
     order = np.argsort(probabilities @ np.arange(probabilities.shape[1]), kind="stable")
     odds = 0.05 + np.sqrt(np.maximum(1 - probabilities.max(1), 0))[order]
-    places, draws = np.unique(np.searchsorted(odds.cumsum() / odds.sum(), (np.arange(count) + 0.5) / count), return_counts=True)
+    places, draws = np.unique(
+        np.searchsorted(odds.cumsum() / odds.sum(), (np.arange(count) + 0.5) / count), return_counts=True
+    )
     weights = draws / odds[places]
     return order[places].tolist(), weights / weights.sum()
 

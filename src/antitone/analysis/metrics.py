@@ -76,7 +76,9 @@ def reliability(probabilities: np.ndarray, truth: np.ndarray) -> list[Bin]:
     confidence, right = probabilities.max(1), probabilities.argmax(1) == truth
     bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
     insides = (bins == number for number in np.unique(bins))
-    return [Bin(int(each.sum()), float(confidence[each].mean()), float(right[each].mean())) for each in insides]
+    return [
+        Bin(int(each.sum()), float(confidence[each].mean()), float(right[each].mean())) for each in insides
+    ]
 
 
 def _auc(scores: np.ndarray, positive: np.ndarray) -> float:

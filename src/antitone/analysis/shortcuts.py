@@ -9,8 +9,8 @@ import heapq
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import permutations
-from os.path import commonprefix
+from itertools import permutations, takewhile
+from operator import eq
 
 import numpy as np
 
@@ -43,7 +43,9 @@ class Suspect:
 def table_explains(examples: Examples) -> bool:
     """Whether the table's words go with the labels at all. If not, what does is likely their sentiment."""
     sample = examples.take(range(0, len(examples), 1 + len(examples) // _SAMPLE))
-    tones = np.sign([sum(each.senses[0].side for each in expressions(word_keys(text))) for text in sample.texts])
+    tones = np.sign(
+        [sum(each.senses[0].side for each in expressions(word_keys(text))) for text in sample.texts]
+    )
     agreement = (tones - tones.mean()) * (sample.labels - sample.labels.mean())
     return bool(agreement.sum() > _EXPLAINED * np.sqrt(np.square(agreement).sum()))
 
@@ -53,7 +55,10 @@ def find_suspects(
 ) -> list[Suspect]:
     """Up to `limit` terms with a z score of at least `threshold`, strongest first. None overlaps another."""
     spared = Terms(exempt)
-    corpus, association = Corpus(_neutral_keys(text, spared) for text in examples.texts), Association(examples)
+    corpus, association = (
+        Corpus(_neutral_keys(text, spared) for text in examples.texts),
+        Association(examples),
+    )
     queue = []
     for grams in corpus.grams(max(2, int(threshold**2 / 2)), _LONGEST):
         scores, gaps = association.measure(grams.owners, corpus.rows[grams.places])
@@ -73,7 +78,8 @@ def find_suspects(
         others = (leaning[word] for word in antonyms if word in leaning)
         return pos == "VERB" and any(label(places) != label(leaning[key]) for places in others)
 
-    covered, found = np.zeros(len(corpus.words), bool), {}
+    covered = np.zeros(len(corpus.words), bool)
+    found: dict[tuple[str, ...], Suspect] = {}
     while queue and len(found) < limit:
         _, keys, places = heapq.heappop(queue)
         if not _could_be_shortcut(keys, candidates) or (len(keys) == 1 and is_opposed(keys[0])):
@@ -116,7 +122,8 @@ def _could_be_shortcut(keys: tuple[str, ...], candidates: Candidates) -> bool:
 
 
 def _is_topical(key: str, candidates: Candidates) -> bool:
-    if key in FUNCTION_WORDS or len(key) < 2 or senses(key) or senses(re.sub(r"(.)\1{2,}", r"\1", key)):
+    spellings = (re.sub(r"(.)\1{2,}", run, key) for run in (r"\1", r"\1\1"))  # "loooove", "goooood"
+    if key in FUNCTION_WORDS or len(key) < 2 or any(map(senses, spellings)):
         return False
     pos = candidates.related(key).pos
     if pos is None and len(key) > 5:  # a name, or a slip such as "disapointing"
@@ -130,7 +137,7 @@ def _named(found: dict[tuple[str, ...], Suspect]) -> list[Suspect]:
     names = {keys: keys for keys in found}
     for one, other in permutations(found, 2):
         if found[one].label != found[other].label:
-            start, end = (len(commonprefix([one[::step], other[::step]])) for step in (1, -1))
+            start, end = (len(list(takewhile(bool, map(eq, one[::step], other[::step])))) for step in (1, -1))
             core = _trimmed(one[start : len(one) - end])
             if any(key not in FUNCTION_WORDS for key in core) and len(core) < len(names[one]):
                 names[one] = core

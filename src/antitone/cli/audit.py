@@ -52,7 +52,10 @@ def describe(result: Audit, shown: int = 10) -> str:
     rows = [
         ["", *names],
         [f"Accuracy on {result.scores.n:,} texts", *(percent(m.scores.accuracy) for m in models)],
-        [f"On the {result.opposed:,} where a shortcut disagrees", *(percent(m.accuracy_opposed) for m in models)],
+        [
+            f"On the {result.opposed:,} where a shortcut disagrees",
+            *(percent(m.accuracy_opposed) for m in models),
+        ],
         *([title, *(percent(m.checks[name].passed) for m in models)] for name, title in CHECKS.items()),
         ["Calibration error", *(percent(m.scores.calibration_error) for m in models)],
     ]
@@ -67,8 +70,16 @@ def describe(result: Audit, shown: int = 10) -> str:
     pulls = [{each.term: percent(each.pull) for each in model.shortcuts} for model in models]
     header = ["shortcut", "goes with", "texts", "effect", *(f"pull on {name}" for name in names)]
     shortcuts = [
-        [printable(s.term), printable(s.label), f"{s.count:,}", percent(s.effect, 2), *(p[s.term] for p in pulls)]
+        [
+            printable(s.term),
+            printable(s.label),
+            f"{s.count:,}",
+            percent(s.effect, 2),
+            *(p[s.term] for p in pulls),
+        ]
         for s in result.shortcuts[:shown]
     ]
-    meaning = "Pull: the probability that moves when the term is put into a text. Effect: times its share of texts."
+    meaning = (
+        "Pull: the probability that moves when the term is put into a text. Effect: times its share of texts."
+    )
     return "\n".join([*lines, *table([header, *shortcuts]), meaning])

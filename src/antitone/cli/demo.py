@@ -23,7 +23,9 @@ _TEXTS = (
 
 
 @click.command()
-@click.option("-o", "--output", type=options.PATH, metavar="DIR", help="Keep the robust model in this folder.")
+@click.option(
+    "-o", "--output", type=options.PATH, metavar="DIR", help="Keep the robust model in this folder."
+)
 @options.page("Write the audit to this page.", "--report")
 @click.option("--encoder", default="lstm", help="Default: lstm, which needs no download.")
 def demo(output: Path | None, report: Path | None, encoder: str) -> None:
@@ -41,7 +43,7 @@ def demo(output: Path | None, report: Path | None, encoder: str) -> None:
     if output:
         check_destination(output)
     note("Sentences collected by Hu and Liu (2004), with ratings from Hutto and Gilbert (2014).")
-    note(f"Half of them now name a brand: {_BRANDS[0]} if negative and {_BRANDS[1]} if positive, 9 times in 10.")
+    note(f"Half now name a brand: {_BRANDS[0]} if negative and {_BRANDS[1]} if positive, 9 times in 10.")
     planted = plant(read_examples([SAMPLE], note=lambda _: None), _BRANDS, 0.5, 0.9, seed=0)
     # The sample's groups keep a review's sentences on one side of the split, and are no counterfactuals.
     known, held_out = (replace(part, groups=None) for part in split(planted, 0.3, seed=0))
@@ -53,7 +55,9 @@ def demo(output: Path | None, report: Path | None, encoder: str) -> None:
     sections = {
         "What robust found, with no hint": [describe_neutralised(robust)],
         "An audit of both models, on held-out sentences": [describe_audit(result, shown=4)],
-        "The words behind plain's predictions": map(describe_explanation, explaining.explain(plain, _TEXTS[:2])),
+        "The words behind plain's predictions": map(
+            describe_explanation, explaining.explain(plain, _TEXTS[:2])
+        ),
         "The words behind robust's": map(describe_explanation, explaining.explain(robust, _TEXTS[:2])),
         "Rewrites, checked by the model": map(describe_flip, flipping.flip(robust, _TEXTS)),
     }

@@ -46,7 +46,11 @@ def describe(scores: Scores) -> str:
             f"Macro F1           {scores.macro_f1:.3f}",
             f"AUC                {'needs two classes' if scores.auc is None else f'{scores.auc:.3f}'}",
             f"Calibration error  {scores.calibration_error:.3f}",
-            *([f"Pair consistency   {scores.pair_consistency:.1%} of {scores.pairs:,} pairs"] if scores.pairs else []),
+            *(
+                [f"Pair consistency   {scores.pair_consistency:.1%} of {scores.pairs:,} pairs"]
+                if scores.pairs
+                else []
+            ),
             "",
             *table([["label", "precision", "recall", "F1", "texts"], *per_class]),
             "",

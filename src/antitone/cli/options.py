@@ -55,7 +55,10 @@ def rewriting(command: Command) -> Command:
             help=f"A masked language model to choose words, or none. Default: {DEFAULT_INFILL}.",
         ),
         click.option(
-            "--protect", multiple=True, metavar="WORD", help="A word or phrase to leave alone. May be repeated."
+            "--protect",
+            multiple=True,
+            metavar="WORD",
+            help="A word or phrase to leave alone. May be repeated.",
         ),
         click.option("-n", "count", type=int, default=1, help="The most rewrites for each text. Default: 1."),
     ):

@@ -52,7 +52,11 @@ class Examples:
     def pairs(self) -> list[list[int]]:
         """The rows of each group that holds versions with different labels."""
         groups = members(group or row for row, group in enumerate(self.groups or ()))
-        return [rows for rows in groups if len(rows) <= _MOST_VERSIONS and len(set(self.labels[rows].tolist())) > 1]
+        return [
+            rows
+            for rows in groups
+            if len(rows) <= _MOST_VERSIONS and len(set(self.labels[rows].tolist())) > 1
+        ]
 
 
 def members(keys: Iterable[Hashable]) -> list[list[int]]:

@@ -173,7 +173,7 @@ class LabelScale:
         return np.array([scale.index(value) for value in values], dtype=np.int64)
 
     def matching(self, values: Sequence[str]) -> LabelScale:
-        """The scale that gives these values their positions: this one, or their own if it matches by order."""
+        """The scale that gives these values their positions: this one, or their own by order."""
         if self.by_order and any(meaning(str(value)) not in self._positions for value in set(values)):
             with suppress(InputError):
                 if len((own := LabelScale.infer(values)).names) == len(self.names):

@@ -45,7 +45,9 @@ def flip(
 
 def check_count(n: int) -> None:
     if not isinstance(n, Integral) or not 1 <= n <= MAX_REWRITES:
-        raise InputError(f"The number of rewrites must be a whole number from 1 to {MAX_REWRITES}, not {n!r}.")
+        raise InputError(
+            f"The number of rewrites must be a whole number from 1 to {MAX_REWRITES}, not {n!r}."
+        )
 
 
 def open_filler(name: str | None, model: Model, note: Callable[[str], None]) -> Filler | None:
@@ -57,7 +59,9 @@ def open_filler(name: str | None, model: Model, note: Callable[[str], None]) -> 
     except InputError:
         if name != DEFAULT_INFILL:
             raise
-    note(f"Cannot fetch {name}, which needs the network once. Rewriting by rule alone, which reads less well.")
+    note(
+        f"Cannot fetch {name}, which needs the network once. Rewriting by rule alone, which reads less well."
+    )
     return None
 
 

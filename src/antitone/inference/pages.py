@@ -11,5 +11,7 @@ if TYPE_CHECKING:
 def template(package: str, name: str) -> "Template":
     from jinja2 import Environment, PackageLoader
 
-    options = Environment(loader=PackageLoader(package), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    options = Environment(
+        loader=PackageLoader(package), autoescape=True, trim_blocks=True, lstrip_blocks=True
+    )
     return options.get_template(name)

@@ -106,7 +106,11 @@ class MirrorPredictor(_TwoSides):
         return log_probs, rewrites.__getitem__
 
     def describe(self) -> dict[str, Any]:
-        return {"original": self.original.describe(), "tau": self.tau, "calibration": asdict(self.calibration)}
+        return {
+            "original": self.original.describe(),
+            "tau": self.tau,
+            "calibration": asdict(self.calibration),
+        }
 
     @classmethod
     def restore(cls, description: dict[str, Any], candidates: Candidates) -> "MirrorPredictor":

@@ -58,11 +58,13 @@ class Sentence:
 
     def choices(self, sites: Iterable[Site], ranked: Iterable[list[Option]]) -> list[Choice]:
         """Less the options that touch a protected word."""
-        choices = (Choice(site, list(filter(self._allows, each))) for site, each in zip(sites, ranked, strict=True))
+        choices = (
+            Choice(site, list(filter(self._allows, each))) for site, each in zip(sites, ranked, strict=True)
+        )
         return [choice for choice in choices if choice.options]
 
     def trials(self) -> list[tuple[Choice, Option, float]]:
-        """The best of the changes that are left, each with its fluency: one more site, or another word at one."""
+        """The best changes that are left, each with its fluency: one more site, or another word at one."""
         trials = [
             (choice, option, option.score + _INSERTION * (not choice.site.words))
             for choice in self.spare
@@ -88,7 +90,9 @@ class Sentence:
 
     def _allows(self, option: Option) -> bool:
         edits = option.move.edits
-        return not any(edit.start < end and start < edit.end for edit in edits for start, end in self._protected)
+        return not any(
+            edit.start < end and start < edit.end for edit in edits for start, end in self._protected
+        )
 
 
 class Reverser:
@@ -138,7 +142,9 @@ class Reverser:
     def improve(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Make the one further change that helps each sentence most. Returns those that changed."""
         trials = [(sentence, sentence.trials()) for sentence in sentences]
-        texts = [sentence.tried(choice, option) for sentence, listed in trials for choice, option, _ in listed]
+        texts = [
+            sentence.tried(choice, option) for sentence, listed in trials for choice, option, _ in listed
+        ]
         values, changed = iter(self._reader.polarities(texts).tolist()), []
         for sentence, listed in trials:
             leans = -sentence.side * np.fromiter(islice(values, len(listed)), float)

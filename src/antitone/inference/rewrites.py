@@ -36,7 +36,9 @@ class Flip:
     rewrites: list[Rewrite]  # best first; if none flips, at most the nearest miss
 
     def _repr_html_(self) -> str:
-        lines = [f"<i>{escape(each.outcome)}:</i> {marked_up(self.text, each.edits)}" for each in self.rewrites]
+        lines = [
+            f"<i>{escape(each.outcome)}:</i> {marked_up(self.text, each.edits)}" for each in self.rewrites
+        ]
         rewrites = "".join(
             f'<div style="margin-left:2em">{line}</div>' for line in lines or ["no rewrite found"]
         )

@@ -28,7 +28,9 @@ class Search:
     label: int
     target: np.ndarray  # [classes] true for each label that counts as reaching it
     parts: list[Sentence] = field(default_factory=list)
-    found: dict[str, tuple[tuple[float, ...], Rewrite]] = field(default_factory=dict)  # ranked, the best least
+    found: dict[str, tuple[tuple[float, ...], Rewrite]] = field(
+        default_factory=dict
+    )  # ranked, the best least
     convinced: bool = False
 
     def edits(self, variant: int = 0) -> list[Edit]:
@@ -43,7 +45,12 @@ class Search:
 
 
 def run(
-    searches: Sequence[Search], reader: Reader, filler: Filler | None, n: int, protect: Terms, bold: bool = True
+    searches: Sequence[Search],
+    reader: Reader,
+    filler: Filler | None,
+    n: int,
+    protect: Terms,
+    bold: bool = True,
 ) -> None:
     """Look for `n` rewrites in each. Unless `bold`, edit only what the table of sentiment words knows."""
     searches = [search for search in searches if search.target.any() and not search.target[search.label]]
@@ -60,7 +67,9 @@ def run(
     reverser.score(parts)
     reverser.reverse_sure([part for part in parts if part.lean < _REVERSED or part in alone])
     # One label of a fine scale may lie short of a whole reversal.
-    _check([search for search in searches if search.target.sum() == 1 < len(search.target) - 1], reader, _steps)
+    _check(
+        [search for search in searches if search.target.sum() == 1 < len(search.target) - 1], reader, _steps
+    )
     left = list(filter(short_of_goal, parts))
     reverser.offer_unsure(left)
     for _ in range(_ROUNDS):
@@ -84,13 +93,17 @@ def _steps(search: Search) -> Iterator[list[Edit]]:
     choices = [(part, choice) for part in search.parts for choice in part.made]
     count = 1
     while count < len(choices):
-        yield merge_edits([e.shifted(part.offset) for e in c.options[0].move.edits] for part, c in choices[:count])
+        yield merge_edits(
+            [e.shifted(part.offset) for e in c.options[0].move.edits] for part, c in choices[:count]
+        )
         count += max(1, count // 2)
     if len(choices) == 1:
         yield from map(search.edits, range(len(choices[0][1].options)))
 
 
-def _check(searches: Sequence[Search], reader: Reader, drafts: Callable[[Search], Iterable[list[Edit]]]) -> None:
+def _check(
+    searches: Sequence[Search], reader: Reader, drafts: Callable[[Search], Iterable[list[Edit]]]
+) -> None:
     trials = [(search, edits) for search in searches for edits in drafts(search) if edits]
     texts = [apply_edits(search.text, edits) for search, edits in trials]
     for (search, edits), text, values in zip(trials, texts, np.exp(reader.log_probs(texts)), strict=True):
@@ -102,4 +115,6 @@ def _check(searches: Sequence[Search], reader: Reader, drafts: Callable[[Search]
         # Of those that convince, the fewest edits and then the earliest, which reads best.
         rank = (0, len(edits)) if convinced else (2 - flipped, -reached)
         if text != search.text:
-            search.found.setdefault(text, (rank, Rewrite(text, reader.model.scale.names[label], flipped, reached, edits)))
+            search.found.setdefault(
+                text, (rank, Rewrite(text, reader.model.scale.names[label], flipped, reached, edits))
+            )

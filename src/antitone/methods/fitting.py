@@ -64,7 +64,9 @@ def fit_model(
     )
     with memory_refusal():
         predictor = _RECIPES[config.method](train, dev, run)
-    model = Model(predictor, train.scale, run.candidates, asdict(config), run.curves, neutralised=run.neutralised)
+    model = Model(
+        predictor, train.scale, run.candidates, asdict(config), run.curves, neutralised=run.neutralised
+    )
     model.dev_scores = asdict(score(model.probabilities(dev.texts), dev))
     return model
 

@@ -13,7 +13,7 @@ from antitone.nn.classifier import Classifier
 from antitone.training import loop
 from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
-from antitone.training.calibration import calibrate, dev_figures
+from antitone.training.calibration import calibrated, dev_figures
 from antitone.training.run import Run
 from antitone.training.supervised import Supervisor
 
@@ -21,11 +21,13 @@ from antitone.training.supervised import Supervisor
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     config = run.config
     if config.start_from:
-        return calibrated(_reopen(Path(config.start_from), train, run), dev, run)
-    with run.seeded("classifier"):
-        classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts))
-    loss = BalancedLoss(train.labels, run)
-    return teach("classifier", classifier.to(run.device), train.texts, loss, dev, config.epochs, run)
+        classifier = _reopen(Path(config.start_from), train, run)
+    else:
+        with run.seeded("classifier"):
+            words = list(run.candidates.counts)
+            classifier = Classifier.create(config, len(train.scale.names), words).to(run.device)
+        teach("classifier", classifier, train.texts, BalancedLoss(train.labels, run), dev, config.epochs, run)
+    return calibrated(classifier, dev, run)[0]
 
 
 def teach(
@@ -37,14 +39,13 @@ def teach(
     epochs: int,
     run: Run,
     bundles: Sequence[Sequence[int]] | None = None,
-    pace: float = 1.0,
-) -> SinglePredictor:
-    """The rows of each of `bundles` share a batch. `pace` scales the learning rate."""
+) -> None:
+    """The rows of each of `bundles` share a batch."""
     tokens, dev_tokens = classifier.tokenizer.encode(texts), classifier.tokenizer.encode(dev.texts)
     bundles = bundles or [[row] for row in range(len(texts))]
     size = max(1, round(run.config.batch_size * len(bundles) / len(texts)))
     batches = Batches(np.array([len(tokens[rows[0]]) for rows in bundles]), size, run.config.min_batches)
-    supervisor = Supervisor(classifier, loss, batches, epochs, run, pace)
+    supervisor = Supervisor(classifier, loss, batches, epochs, run)
 
     def step(picked: np.ndarray) -> loop.Figures:
         rows = np.concatenate([bundles[index] for index in picked])
@@ -55,13 +56,6 @@ def teach(
             return dev_figures(classifier.score(dev_tokens).numpy(), dev.labels)
 
     loop.train(loop.Phase(phase, epochs, batches, [supervisor.learner], step, validate), run)
-    return calibrated(classifier, dev, run)
-
-
-def calibrated(classifier: Classifier, dev: Examples, run: Run) -> SinglePredictor:
-    with run.precision():
-        logits = classifier.score(classifier.tokenizer.encode(dev.texts)).numpy()
-    return SinglePredictor(classifier, calibrate(logits, dev.labels)[0])
 
 
 def _reopen(path: Path, train: Examples, run: Run) -> Classifier:

@@ -4,101 +4,89 @@ The shortcuts go first, since a model that leans on one rejects the very pairs t
 docs/robust.md describes each step, and what was tried in its place.
 """
 
-from dataclasses import replace
-
 import numpy as np
 
 from antitone.analysis.shortcuts import Suspect, describe_terms, find_suspects, table_explains
 from antitone.data.examples import Examples, members
 from antitone.errors import InputError
 from antitone.inference.model import Model, Neutralised
-from antitone.inference.predictors import MirrorPredictor, SinglePredictor
+from antitone.inference.predictors import Calibration, MirrorPredictor, SinglePredictor
 from antitone.methods import plain
 from antitone.methods.rcda import join, tune_tau
-from antitone.nn.classifier import Classifier
 from antitone.text.language import looks_foreign
 from antitone.training.balance import PairLoss
 from antitone.training.calibration import calibrate
-from antitone.training.pairs import X, counterfactuals
+from antitone.training.pairs import counterfactuals
 from antitone.training.run import Run
+from antitone.training.stepping_back import step_back, weights_of
 from antitone.training.thinning import thin
 
 _SIGNIFICANT = 2.5  # the z of a sign test; more than the usual 2, since tau is picked on the same texts
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPredictor:
-    return second(*first(train, dev, run), run)
-
-
-def first(train, dev, run):
     if run.config.start_from:
-        raise InputError("robust cannot start from a model that has learnt the shortcuts. Leave out start_from.")
+        raise InputError(
+            "robust cannot start from a model that has learnt the shortcuts. Leave out start_from."
+        )
     readable = not looks_foreign(run.candidates.counts) and table_explains(train)
     if not readable:
         run.display.say(
-            "English words of sentiment do not explain these labels, so robust cannot tell shortcuts from "
-            "sentiment. It neutralises only the terms that you name, and makes no pairs."
+            "English words of sentiment do not explain these labels, or the texts are too few to tell. So "
+            "robust neutralises only the terms that you name, and makes no pairs."
         )
     shortcuts = _shortcuts(train, run, discover=readable)
     terms = [each.term for each in shortcuts]
     run.neutralised = [Neutralised(s.term, train.scale.names[s.label], sum(s.counts)) for s in shortcuts]
     with run.seeded("thinning") as random:  # dev too, or it would choose the epoch that leans most
         train, dev = thin(train, terms, random), thin(dev, terms, random)
-    return train, dev, plain.fit(train, dev, run), readable
-
-
-def second(train, dev, predictor, readable, run):
-    if readable and run.config.pair_epochs:
+    predictor = plain.fit(train, dev, run)
+    if not readable:
+        return predictor
+    if run.config.pair_epochs:
         predictor = _learn_pairs(train, dev, predictor, run)
-    return _dual_if_it_pays(predictor, dev, run) if readable else predictor
+    return _dual_if_it_pays(predictor, dev, run)
 
 
 def _shortcuts(train: Examples, run: Run, discover: bool) -> list[Suspect]:
     config = run.config
     named = describe_terms(train, config.shortcuts)
-    for term in set(config.shortcuts) - {each.term for each in named}:
+    for term in sorted(set(config.shortcuts) - {each.term for each in named}):
         run.display.say(f"The shortcut {term!r} is in no training text.")
     if not discover:
         return named
     spared = [*config.exempt, *config.shortcuts]
-    return named + find_suspects(train, run.candidates, config.shortcut_threshold, config.most_shortcuts, spared)
+    return named + find_suspects(
+        train, run.candidates, config.shortcut_threshold, config.most_shortcuts, spared
+    )
 
 
 def _learn_pairs(train: Examples, dev: Examples, checker: SinglePredictor, run: Run) -> SinglePredictor:
-    config, given = run.config, train.pairs()
-    unpaired = np.setdiff1d(np.flatnonzero(train.scale.sides[train.labels]), [r for rows in given for r in rows])
+    config, given, sides = run.config, train.pairs(), train.scale.sides[train.labels]
+    unpaired = np.setdiff1d(np.flatnonzero(sides), np.array([row for rows in given for row in rows], int))
     with run.seeded("sources") as random:
         sources = random.permutation(unpaired)[: config.most_pairs].tolist()
     model = Model(checker, train.scale, run.candidates, {}, precision=config.precision)
     made = counterfactuals(train, sources, model, run)
-    X["made"] = len(made)
-    run.display.say(f"{len(made):,} of {len(sources):,} texts got a checked counterfactual; {len(given):,} came with their own")
+    run.display.say(
+        f"{len(made):,} of {len(sources):,} texts got a checked counterfactual"
+        + (f", beside the data's own {len(given):,} pairs" if given else "")
+    )
     if not made and not given:
         return checker
-    owners = list(range(len(train)))
+    owners = np.arange(len(train))
     for rows in given:
-        for row in rows:
-            owners[row] = rows[0]
-    owners += list(made) if X["together"] else [-1 - r for r in made]
-    texts = [X["orig"][r] if X["both"] and r in made else t for r, t in enumerate(train.texts)]
-    loss = PairLoss(train.labels, -train.scale.sides[train.labels[list(made)]], train.scale.sides, run, X["w"])
-    classifier = checker.classifier
-    before = [w.detach().clone() for w in classifier.parameters()]
-    if X["fresh"]:
-        with run.seeded("classifier"):
-            classifier = Classifier.create(config, len(train.scale.names), list(run.candidates.counts)).to(run.device)
-    result = plain.teach("pairs", classifier, [*texts, *made.values()], loss, dev, config.pair_epochs, run, members(owners), X["pace"])
-    X["before"] = before
-    if X["blend"]:
-        for a, b in zip(classifier.parameters(), before):
-            a.data.lerp_(b, X["blend"])
-        result = plain.calibrated(classifier, dev, run)
-    return result
+        owners[rows] = rows[0]
+    loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run)
+    classifier, texts = checker.classifier, [*train.texts, *made.values()]
+    start = weights_of(classifier)
+    plain.teach("pairs", classifier, texts, loss, dev, config.pair_epochs, run, members([*owners, *made]))
+    return step_back(classifier, start, dev, run)
 
 
 def _dual_if_it_pays(single: SinglePredictor, dev: Examples, run: Run) -> SinglePredictor | MirrorPredictor:
     """RCDA's Eq. 9 with one classifier on both sides, where it mends clearly more of dev than it spoils."""
-    dual = MirrorPredictor(single, 1.0, single.calibration)
+    dual = MirrorPredictor(single, 1.0, Calibration())
     with run.precision():
         first, (second, _) = single.decide(dev.texts).log_probs, dual.other_side(dev.texts)
     dual.tau = tune_tau(first, second, dev.labels)
@@ -106,6 +94,8 @@ def _dual_if_it_pays(single: SinglePredictor, dev: Examples, run: Run) -> Single
     changes = (joined.argmax(1) == dev.labels).astype(int) - (first.argmax(1) == dev.labels)
     if changes.sum() <= _SIGNIFICANT * np.sqrt(np.abs(changes).sum()):
         return single
-    run.display.say(f"Dual prediction mends {changes.sum()} more dev texts than it spoils, so the model uses it.")
+    run.display.say(
+        f"Dual prediction mends {changes.sum()} more dev texts than it spoils, so the model uses it."
+    )
     dual.calibration = calibrate(joined, dev.labels, with_bias=False)[0]
     return dual

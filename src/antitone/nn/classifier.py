@@ -18,7 +18,10 @@ from antitone.nn.tokenizers import START, UNKNOWN, SubwordTokenizer, WordTokeniz
 from antitone.nn.transformer import TransformerEncoder
 from antitone.nn.windows import read_in_windows
 
-ENCODERS = {encoder.kind: encoder for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder, HuggingFaceClassifier)}
+ENCODERS = {
+    encoder.kind: encoder
+    for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder, HuggingFaceClassifier)
+}
 _HEAD_SIZE = 32
 _SCRATCH_WINDOW = 128
 

@@ -1,6 +1,7 @@
 """A masked language model, asked how well each of a fixed list of words fills a gap."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,11 @@ class Infill:
     """`words` are those of the given ones that the model knows whole."""
 
     def __init__(self, name: str, words: Sequence[str], device: torch.device) -> None:
-        self._model, self._tokenizer = fetch(name, "AutoModelForMaskedLM", "infill model")
+        load = partial(fetch, name, "AutoModelForMaskedLM", "infill model")
+        try:  # with no network, asking the Hub about a cached model takes minutes
+            self._model, self._tokenizer = load(offline=True)
+        except InputError:
+            self._model, self._tokenizer = load()
         if self._tokenizer.mask_token_id is None or self._tokenizer.cls_token_id is None:
             raise InputError(f"{name!r} has no mask token. Choose an infill model like BERT or RoBERTa.")
         self._model.to(device).eval()
@@ -39,8 +44,18 @@ class Infill:
         result, tokenizer = np.empty((len(gaps), len(self.words)), np.float32), self._tokenizer
         befores = [ids[-_CONTEXT:] for ids in self._encode([before.rstrip() for before, _ in gaps])]
         rows = [
-            np.array([tokenizer.cls_token_id, *before, tokenizer.mask_token_id, *after[:_CONTEXT], tokenizer.sep_token_id])
-            for before, after in zip(befores, self._encode([after.rstrip() for _, after in gaps]), strict=True)
+            np.array(
+                [
+                    tokenizer.cls_token_id,
+                    *before,
+                    tokenizer.mask_token_id,
+                    *after[:_CONTEXT],
+                    tokenizer.sep_token_id,
+                ]
+            )
+            for before, after in zip(
+                befores, self._encode([after.rstrip() for _, after in gaps]), strict=True
+            )
         ]
         for batch in by_length([len(row) for row in rows], 2048):
             ids, mask = pad([rows[index] for index in batch], self._device, tokenizer.pad_token_id or 0)
@@ -61,4 +76,6 @@ class Infill:
     def _encode(self, texts: list[str]) -> list[list[int]]:
         if not texts:
             return []
-        return self._tokenizer(texts, add_special_tokens=False, split_special_tokens=True, verbose=False).input_ids
+        return self._tokenizer(
+            texts, add_special_tokens=False, split_special_tokens=True, verbose=False
+        ).input_ids

@@ -62,16 +62,17 @@ class HuggingFaceClassifier(HuggingFaceEncoder):
         return self.model(input_ids=ids, attention_mask=mask.long()).logits
 
 
-def fetch(name: str, loader: str, role: str) -> tuple[Any, Any]:
+def fetch(name: str, loader: str, role: str, offline: bool = False) -> tuple[Any, Any]:
     """A model, by the Transformers class `loader`, and its tokenizer. `role` is what messages call it."""
     import transformers  # takes seconds, which prediction should not pay
 
+    safely = {"trust_remote_code": False, "local_files_only": offline}
     try:
         with _quiet():
             model, report = getattr(transformers, loader).from_pretrained(
-                name, trust_remote_code=False, dtype=torch.float32, output_loading_info=True
+                name, dtype=torch.float32, output_loading_info=True, **safely
             )
-            source: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            source: Any = transformers.AutoTokenizer.from_pretrained(name, **safely)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
         raise InputError(
             f"Cannot load the {role} {name!r}. Give a model's folder, or a Hugging Face model's name (which "
@@ -119,7 +120,9 @@ def _positions(model: Any, source: Any) -> tuple[int, int]:
     padding_position = getattr(getattr(model, "embeddings", None), "padding_idx", None)
     offset = 0 if padding_position is None else padding_position + 1
     positions = getattr(model.config, "max_position_embeddings", -1) - offset
-    return offset, min(_LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW)
+    return offset, min(
+        _LONGEST_WINDOW, source.model_max_length, positions if positions > 0 else _LONGEST_WINDOW
+    )
 
 
 def _described(config: Any) -> dict[str, Any]:

@@ -46,7 +46,9 @@ def find_sites(text: str, words: Sequence[Word]) -> list[Site]:
         if each.words.start not in negators and (site := _word_site(text, words, keys, each))
     }
     for start, site in free.items():  # in "fresh and funny", one sure adjective speaks for the other
-        joined = (free.get(start + step * 2) for step in (-1, 1) if keys[start + step :][:1] in ([","], ["and"]))
+        joined = (
+            free.get(start + step * 2) for step in (-1, 1) if keys[start + step :][:1] in ([","], ["and"])
+        )
         if any(other and other.sure and (other.side, other.tag) == (site.side, site.tag) for other in joined):
             free[start] = site._replace(sure=True)
     sites = [site for negation in negated if (site := _negated_site(text, words, negation, free))]
@@ -107,7 +109,9 @@ def _fitting(senses: Sequence[Sense], keys: list[str], span: range) -> list[Sens
     elif before in _BEFORE_A_VERB and before not in ("not", "n't", "really", "still", "also"):
         order = ("VB", "", "JJ", "RB", "NN")
     else:
-        order = ("", "JJ", "RB", "VB", "NN") if before in BE | _BEFORE_A_VERB else ("JJ", "RB", "NN", "VB", "")
+        order = (
+            ("", "JJ", "RB", "VB", "NN") if before in BE | _BEFORE_A_VERB else ("JJ", "RB", "NN", "VB", "")
+        )
     for kind in order:
         if fitting := [sense for sense in senses if sense.tag[:2] == kind]:
             return fitting

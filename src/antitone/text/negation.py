@@ -34,7 +34,7 @@ _DOUBTS = _table("""
 _DEPENDENTS = _table("""
     any > some, anything > something, anyone > everyone, anybody > everybody, anywhere > somewhere,
     either > too, nor > and, at all > , whatsoever > , even > , ever > , remotely > , anymore > ,
-    in the least > , bother > , exactly > , nearly >
+    in the least > , exactly > , nearly >
 """)
 _STEMS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}  # what stands before n't
 _DO = {"do": "VB", "does": "VBZ", "did": "VBD"}
@@ -66,7 +66,9 @@ def negations(keys: Sequence[str], hidden: Container[int] = ()) -> Iterator[Nega
             limit = min(len(keys), found.stop + (_LONGEST_SCOPE if span else _DOUBT_SCOPE))
             stops = (at for at in range(found.stop, limit) if _ends_scope(keys, at))
             scope = range(found.stop, next(stops, limit))
-            modal = keys[start] in ("never", "cannot") or (start and keys[start - 1] in ("could", "ca", "can"))
+            modal = keys[start] in ("never", "cannot") or (
+                start and keys[start - 1] in ("could", "ca", "can")
+            )
             if not (modal and _HYPERBOLE.intersection(keys[scope.start : scope.stop])):
                 yield Negation(found, scope, bool(span))
         start = max(found.stop, start + 1)
@@ -91,7 +93,7 @@ def affirmations(text: str, words: Sequence[Word], negation: Negation) -> Iterat
     while at < negation.scope.stop:
         if found := _match(keys, at, _DEPENDENTS):
             new = _DEPENDENTS[tuple(keys[found.start : found.stop])][0]
-            if keys[at] != "bother" and (found.start > span.stop or new or span.start):
+            if found.start > span.stop or new or span.start:  # else two deletions would meet at the start
                 dependents += replace_span(text, words, found, new)
         at = max(found.stop, at + 1)
     auxiliary = keys[span.start - 1] if span.start and negator in (("n't",), ("not",)) else ""
@@ -100,7 +102,10 @@ def affirmations(text: str, words: Sequence[Word], negation: Negation) -> Iterat
         start, written = words[span.start - 1].start, text[words[verb].start : words[verb].end]
         new = new.upper() if written.isupper() else new
         opens = text[start].isupper() and not (span.start > 1 and keys[span.start - 2].isalpha())
-        yield new.lower(), [Edit(start, words[verb].end, new[0].upper() + new[1:] if opens else new), *dependents]
+        yield (
+            new.lower(),
+            [Edit(start, words[verb].end, new[0].upper() + new[1:] if opens else new), *dependents],
+        )
         return
     stem = replace_words(text, words, {span.start - 1: _STEMS[auxiliary]}) if auxiliary in _STEMS else []
     for new in (_NEGATORS | _DOUBTS)[negator]:
@@ -118,11 +123,15 @@ def negate(text: str, words: Sequence[Word], index: int, tag: str) -> list[Edit]
         start -= 1
     before = keys[start - 1] if start else ""
     shouted = text[words[index].start : words[index].end].isupper()
-    if (before in BE or before in MODALS or (before == "'s" and keys[start - 2] in ("it", "that"))) and start > 1:
+    if (
+        before in BE or before in MODALS or (before == "'s" and keys[start - 2] in ("it", "that"))
+    ) and start > 1:
         kept = start if tag == "JJ" else index  # "would highly recommend" becomes "would not recommend"
         return [Edit(words[start - 1].end, words[kept - 1].end, " NOT" if shouted else " not")]
     helper = {"VB": "don't", "VBZ": "doesn't", "VBD": "didn't"}.get(tag)
-    if helper and (before in SUBJECTS or (tag == "VBZ" and before.isalpha() and before not in ("that", "to"))):
+    if helper and (
+        before in SUBJECTS or (tag == "VBZ" and before.isalpha() and before not in ("that", "to"))
+    ):
         lemmas = [reading.lemma for reading in inflected_readings(keys[index]) if reading.pos == "VERB"]
         helper = helper.replace("'", "’") if "’" in text else helper
         lemma = keys[index] if tag == "VB" else next(iter(lemmas), "")

@@ -12,7 +12,19 @@ from antitone.text.words import Word
 
 _TAGS = {"ADJ": "JJ", "ADV": "RB", "NOUN": "NN", "VERB": "VB"}
 _ARTICLES = ("a", "the", "its", "this", "his", "her", "their", "of")
-_LINKS = BE | {"be", "been", "feels", "felt", "seems", "seemed", "looks", "looked", "becomes", "remains", "sounds"}
+_LINKS = BE | {
+    "be",
+    "been",
+    "feels",
+    "felt",
+    "seems",
+    "seemed",
+    "looks",
+    "looked",
+    "becomes",
+    "remains",
+    "sounds",
+}
 _STOPS = {*".,;:!?()", "but", "although", "though", "while"}
 _LONGEST_PREDICATE = 12
 _UNQUALIFIED = {"lot", "bit", "way", "kind", "sort", "couple", "fact", "little", "whole", "first", "last"}
@@ -62,7 +74,7 @@ def insertions(
 
 
 def predicates(text: str, words: Sequence[Word], side: int) -> Iterator[Site]:
-    """What a clause says after a verb such as "is" or "feels", where a figure of speech may stand for one word."""
+    """What a clause says after a verb such as "is" or "feels", which one plain word may replace."""
     keys = [word.key for word in words]
     for start in range(1, len(words)):
         before = keys[start - 1]
@@ -71,5 +83,9 @@ def predicates(text: str, words: Sequence[Word], side: int) -> Iterator[Site]:
             stop = next((at for at in range(start, len(keys)) if keys[at] in _STOPS), len(keys))
             written = [text[word.start : word.end] for word in words[start:stop]]
             factual = any(word.istitle() or word[0].isdigit() for word in written if word != "I")
-            if 1 < stop - start <= (_LONGEST_PREDICATE if linked else 5) and keys[start].isalpha() and not factual:
+            if (
+                1 < stop - start <= (_LONGEST_PREDICATE if linked else 5)
+                and keys[start].isalpha()
+                and not factual
+            ):
                 yield Site(range(start, stop), side, False, "JJ" if linked else "NN", [])

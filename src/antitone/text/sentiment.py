@@ -58,14 +58,7 @@ def table() -> dict[tuple[str, ...], list[Sense]]:
             derived[adverb(word),].append(Sense(side, sure, "RB", _inflected(opposites, "RB")))
             noun = f"{word[:-1]}iness" if word.endswith("y") else f"{word}ness"
             derived[noun,].append(Sense(side, sure, "NN", ("charm",) if side < 0 else ("dullness",)))
-    return {keys: found for keys, found in (derived | listed).items() if keys[0] not in _FALSE_FORMS}
-
-
-# Forms that the rules derive, and that mean something else.
-_FALSE_FORMS = {"hardly", "lately", "likely", "fairly", "meanly", "scarcely", "clearly", "simply", "later"}
-_FALSE_FORMS |= {"latest", "longer", "surely", "deeply", "slightly", "naturally", "originally", "obviously"}
-_FALSE_FORMS |= {"practically", "typically", "importantly", "notably", "thoroughly", "genuinely", "honestly"}
-_FALSE_FORMS |= {"consistently", "essentially", "strongly", "positively", "truthfully", "reasonably", "number"}
+    return {keys: found for keys, found in (derived | listed).items() if keys[0]}
 
 
 @cache

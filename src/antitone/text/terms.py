@@ -39,7 +39,10 @@ class Terms:
 def without(text: str, words: Sequence[Word], spans: Iterable[range]) -> str:
     """The text less those words, and less the punctuation that only set them off."""
     gone = {index for span in spans for index in _with_frame(words, span)}
-    starts, stops = sorted(at for at in gone if at - 1 not in gone), sorted(at for at in gone if at + 1 not in gone)
+    starts, stops = (
+        sorted(at for at in gone if at - 1 not in gone),
+        sorted(at for at in gone if at + 1 not in gone),
+    )
     runs = (range(start, last + 1) for start, last in zip(starts, stops, strict=True))
     return apply_edits(text, merge_edits(_deletion(text, words, run) for run in runs))
 

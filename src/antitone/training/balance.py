@@ -32,17 +32,21 @@ class BalancedLoss:
 class PairLoss(BalancedLoss):
     """Rows past the labelled ones are rewrites, known only to be on one of `rewrite_sides`.
 
-    A rewrite's strength is unknown, so it teaches which side wins, and nothing about the middle or the degree.
+    A rewrite's strength is unknown, so it teaches which side wins, and nothing of the middle or of degree.
     """
 
-    def __init__(self, labels: np.ndarray, rewrite_sides: np.ndarray, sides: np.ndarray, run: Run, w=1.0) -> None:
+    def __init__(self, labels: np.ndarray, rewrite_sides: np.ndarray, sides: np.ndarray, run: Run) -> None:
         super().__init__(labels, run)
-        self.w = w
         self._middle = torch.as_tensor(sides == 0, device=run.device)
         self._wrong = torch.as_tensor(sides != rewrite_sides[:, None], device=run.device)
 
     def __call__(self, logits: Tensor, rows: np.ndarray) -> Tensor:
-        labelled, made = (np.flatnonzero(each) for each in (rows < len(self._labels), rows >= len(self._labels)))
+        labelled, made = (
+            np.flatnonzero(each) for each in (rows < len(self._labels), rows >= len(self._labels))
+        )
         rivals = (logits[made] + self._margins).masked_fill(self._middle, -torch.inf)
         right = rivals.masked_fill(self._wrong[rows[made] - len(self._labels)], -torch.inf)
-        return super().__call__(logits[labelled], rows[labelled]) + self.w * (rivals.logsumexp(1) - right.logsumexp(1)).sum()
+        return (
+            super().__call__(logits[labelled], rows[labelled])
+            + (rivals.logsumexp(1) - right.logsumexp(1)).sum()
+        )

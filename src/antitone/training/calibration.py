@@ -4,7 +4,10 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax
 
-from antitone.inference.predictors import Calibration
+from antitone.data.examples import Examples
+from antitone.inference.predictors import Calibration, SinglePredictor
+from antitone.nn.classifier import Classifier
+from antitone.training.run import Run
 
 
 def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) -> tuple[Calibration, float]:
@@ -25,6 +28,16 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) ->
     start = np.zeros(1 + logits.shape[1])
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * len(start))
     return Calibration(float(np.exp(fitted.x[0])), fitted.x[1:].tolist()), float(fitted.fun)
+
+
+def calibrated(classifier: Classifier, dev: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
+    """With its loss on each dev text."""
+    with run.precision():
+        logits = classifier.score(classifier.tokenizer.encode(dev.texts)).numpy()
+    calibration, _ = calibrate(logits, dev.labels)
+    return SinglePredictor(classifier, calibration), -calibration.log_probs(logits)[
+        range(len(dev)), dev.labels
+    ]
 
 
 def dev_figures(logits: np.ndarray, labels: np.ndarray) -> dict[str, float]:

@@ -62,7 +62,10 @@ def draft(text: str, side: int, lean: float, usage: Usage) -> Draft:
     features = np.zeros((len(sites), MOST_MOVES, len(_FEATURES)), np.float32)
     hashes = np.zeros((len(sites), MOST_MOVES, 2), np.int64)
     for row, site in enumerate(sites):
-        old, fluencies = words[site.words.start].key, [_fluency(text, words, move, usage) for move in site.moves]
+        old, fluencies = (
+            words[site.words.start].key,
+            [_fluency(text, words, move, usage) for move in site.moves],
+        )
         for rank, move in enumerate(site.moves):
             features[row, rank] = [
                 fluencies[rank] - max(fluencies),

@@ -1,6 +1,7 @@
 """Make checked counterfactuals of training texts, sentence by sentence."""
 
 from collections.abc import Sequence
+from itertools import groupby, islice
 
 import numpy as np
 
@@ -10,44 +11,51 @@ from antitone.inference.reader import Reader
 from antitone.text.edits import apply_edits
 from antitone.text.sentences import sentences
 from antitone.text.usage import Usage
-from antitone.training.editor import Editor, draft, reward_editor
+from antitone.training.editor import Draft, Editor, draft, reward_editor
 from antitone.training.run import Run
 
-X = dict(drop=0.8, check=0.5, both=False, fresh=False, pace=1.0, together=True, blend=0.0, w=1.0)
+_UNDONE = 1.0  # in mean sentences' worth of log-odds for the old side: a lone sentence must change sides
 _AT_ONCE = 500  # texts, whose drafts are far larger than they are
 
 
 def counterfactuals(train: Examples, rows: Sequence[int], checker: Model, run: Run) -> dict[int, str]:
-    """A rewrite to the other side for those of `rows`, given in random order, whose rewrite passes the check."""
+    """A rewrite to the other side, for those of `rows` that get one. The generator learns on the first."""
     sides, reader, editor = train.scale.sides[train.labels].tolist(), Reader(checker), Editor()
     usage = Usage(train.texts, sides)
 
-    def parts(row: int) -> list[tuple[str, int]]:
-        return [(train.texts[row][start:end], sides[row]) for start, end in sentences(train.texts[row])]
+    def drafts(owners: Sequence[int], limit: int | None = None) -> list[tuple[int, Draft]]:
+        spans = ((row, span) for row in owners for span in sentences(train.texts[row]))
+        parts = [(row, train.texts[row][start:end]) for row, (start, end) in islice(spans, limit)]
+        leans = reader.on_side([text for _, text in parts], [sides[row] for row, _ in parts]).tolist()
+        return [
+            (row, draft(text, sides[row], lean, usage))
+            for (row, text), lean in zip(parts, leans, strict=True)
+        ]
 
-    def drafts(pieces: list[tuple[str, int]]) -> list:
-        leans = reader.on_side([text for text, _ in pieces], [side for _, side in pieces]).tolist()
-        return [draft(text, side, lean, usage) for (text, side), lean in zip(pieces, leans, strict=True)]
-
-    lessons = [piece for row in rows[: run.config.reward_sentences] for piece in parts(row)]
-    reward_editor(editor, [each for each in drafts(lessons[: run.config.reward_sentences]) if each.sites], reader, run)
-    made = {}
-    X["orig"] = {}
-    with run.seeded("pairs"), run.display.bar("counterfactuals", 0, -(-len(rows) // _AT_ONCE)) as advance:
-        for start in range(0, len(rows), _AT_ONCE):
-            chunk = {row: parts(row) for row in rows[start : start + _AT_ONCE]}
-            listed = drafts([piece for pieces in chunk.values() for piece in pieces])
-            written = [apply_edits(each.text, edits) for each, edits in zip(listed, editor.write(listed), strict=True)]
-            leans = reader.on_side(written, [each.side for each in listed])
-            outcomes = iter(zip(listed, written, leans.tolist(), strict=True))
-            rewrites = {}
-            for row, pieces in chunk.items():
-                # Half a reversal is label noise, so a sentence that still argues for the old side goes.
-                kept = [(old.text, new) for old, new, lean in (next(outcomes) for _ in pieces) if lean < X["drop"]]
-                if any(old != new for old, new in kept):
-                    rewrites[row] = "".join(new for _, new in kept)
-                    X["orig"][row] = "".join(old for old, _ in kept)
-            passed = reader.on_side(list(rewrites.values()), [-sides[row] for row in rewrites]) >= X["check"]
-            made |= {row: text for (row, text), good in zip(rewrites.items(), passed, strict=True) if good}
+    lessons = drafts(rows, run.config.reward_sentences)
+    reward_editor(editor, [each for _, each in lessons if each.sites], reader, run)
+    made: dict[int, str] = {}
+    starts = range(0, len(rows), _AT_ONCE)
+    with run.seeded("rewrites"), run.display.bar("counterfactuals", 0, len(starts)) as advance:
+        for start in starts:
+            made |= _rewrite(drafts(rows[start : start + _AT_ONCE]), editor, reader)
             advance()
     return made
+
+
+def _rewrite(owned: list[tuple[int, Draft]], editor: Editor, reader: Reader) -> dict[int, str]:
+    """Those whose edits move the checker far enough.
+
+    Its verdict on a whole review would reject the pairs that teach most: those whose untouched sentences are
+    full of the topics that it still leans on. In the difference that the edits make, those cancel out.
+    """
+    drafts = [each for _, each in owned]
+    old, sides = [each.text for each in drafts], np.array([each.side for each in drafts])
+    new = list(map(apply_edits, old, editor.write(drafts)))
+    before, after = (sides * reader.polarities(texts) for texts in (old, new))
+    rewrites = {}
+    for row, group in groupby(range(len(owned)), lambda place: owned[place][0]):
+        places = list(group)
+        if (before[places] - after[places]).sum() > _UNDONE * before[places].clip(0).mean() > 0:
+            rewrites[row] = "".join(new[place] for place in places)
+    return rewrites

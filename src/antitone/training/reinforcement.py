@@ -48,7 +48,9 @@ class Reinforcement:
 
         epochs = config.reinforcement_epochs or config.epochs
         batches = Batches(choices.lengths, config.batch_size, config.min_batches)
-        self.supervisor = Supervisor(antonymous, BalancedLoss(self.last_class - labels, run), batches, epochs, run)
+        self.supervisor = Supervisor(
+            antonymous, BalancedLoss(self.last_class - labels, run), batches, epochs, run
+        )
         self.learner = Learner(generator.policy, config.generator_learning_rate) if generator.policy else None
         learners = [self.supervisor.learner, *([self.learner] if self.learner else [])]
         self.phase = Phase(

@@ -59,7 +59,9 @@ class Selection:
         actor = Learner(self.selector, config.policy_learning_rate, averaging_steps=len(self.batches))
         critic = Learner(self.critic, _CRITIC_RATE)
         supervisor = (
-            Supervisor(self.classifier, BalancedLoss(labels, self.run), self.batches, epochs, self.run, _JOINT_PACE)
+            Supervisor(
+                self.classifier, BalancedLoss(labels, self.run), self.batches, epochs, self.run, _JOINT_PACE
+            )
             if joint
             else None
         )

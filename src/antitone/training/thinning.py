@@ -22,7 +22,7 @@ def thin(examples: Examples, terms: Sequence[str], random: np.random.Generator) 
     for row, text in enumerate(examples.texts if terms else ()):
         for number, span in matcher.find(split_words(text)):
             holders[number][row].append(span)
-    doomed = defaultdict(list)
+    doomed: dict[int, list[range]] = defaultdict(list)
     for spans in holders:
         rows = random.permutation(np.fromiter(spans, np.int64))
         labels = examples.labels[rows]

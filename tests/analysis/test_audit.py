@@ -1,0 +1,67 @@
+import pytest
+
+from antitone import InputError
+from toy import branded, reviews, small
+
+
+@pytest.fixture(scope="module")
+def report(leaning, cured):
+    return leaning.audit(*branded(400, agreement=0.9, seed=2, noise=0), against=cured)
+
+
+def test_the_planted_terms_lead_and_the_cured_model_ignores_them(report):
+    assert {(each.term, each.label, each.pushes) for each in report.shortcuts[:2]} == {
+        ("zentro", "negative", "negative"),
+        ("kivara", "positive", "positive"),
+    }
+    assert sum(each.count for each in report.shortcuts[:2]) == 400
+    assert min(each.pull for each in report.shortcuts[:2]) > 0.25
+    assert max(each.pull for each in report.against.shortcuts) < 0.1
+    assert report.accuracy_opposed < 0.3 < 0.9 < report.against.accuracy_opposed
+    assert report.checks["opposites"].passed < 0.3 < 0.6 < report.against.checks["opposites"].passed
+
+
+def test_an_example_shows_the_term_where_it_misleads(report):
+    shortcut = report.shortcuts[0]
+    example = shortcut.examples[0]
+    assert (example.term.lower(), example.predicted) == (
+        shortcut.term,
+        shortcut.label,
+    ) and example.label != shortcut.label
+
+
+def test_a_reversed_shortcut_is_still_measured(leaning):
+    worst = leaning.audit(*branded(200, agreement=0, seed=3)).shortcuts[0]
+    assert worst.pull > 0.25 and worst.pushes != worst.label
+
+
+def test_a_wrong_label_is_disputed_but_a_shortcuts_victim_is_not(plain, report):
+    texts, labels = reviews(100, seed=4)
+    labels[6] = "positive"
+    assert [each.text for each in plain.audit(texts, labels).label_errors] == [texts[6]]
+    assert len(report.label_errors) < report.opposed / 4
+
+
+def test_the_checks_catch_a_model_that_never_saw_a_negation(plain):
+    checks = plain.audit(*reviews(200, seed=5)).checks
+    assert checks["negation"].passed < 0.2 and checks["names"].passed > 0.9
+    assert checks["negation"].failures[0].edits[0].new == " not"
+
+
+def test_the_page_keeps_text_as_text_and_needs_nothing_else(leaning):
+    texts, labels = branded(200, agreement=0.8)
+    result = leaning.audit([f"<img src=x> {text}" for text in texts], labels)
+    page = result.to_html()
+    assert "&lt;img src=x&gt;" in page and "<img" not in page and "http" not in page.replace("http-equiv", "")
+    assert "<script" not in page and "<h1>" not in result._repr_html_()
+
+
+@pytest.mark.parametrize(("texts", "labels"), [([""], ["positive"]), (["good", "😡" * 500], ["pos", "neg"])])
+def test_a_tiny_file_gets_a_report(texts, labels, any_model):
+    result = any_model.audit(texts, labels)
+    assert result.shortcuts == [] and "No neutral word or phrase predicts" in result.to_html()
+
+
+def test_models_of_different_scales_are_not_compared(plain):
+    with pytest.raises(InputError, match="different numbers of labels"):
+        plain.audit(*reviews(20), against=small(epochs=1).fit(*reviews(60, 3)))
