@@ -56,7 +56,7 @@ def trained(method: str, seed: int) -> tuple[Model, dict[str, float]]:
         resumed = folder.with_name(f"{folder.name}.checkpoints").exists()
         command = [*ANTITONE, "train", files["train"], "--dev", files["dev"], "-o", folder, "--resume"]
         command += ["--method", method, "--encoder", arguments.encoder, "--seed", seed]
-        if method not in ("plain", "rcda"):
+        if method not in ("plain", "rcda", "robust"):
             trained("plain", seed)
             command += [f"--set=start_from={folder_of('plain', seed)}"]
         spent = timed([*command, *(f"--set={setting}" for setting in settings(method))])

@@ -8,12 +8,24 @@ from antitone import InputError
 from antitone.nn.infill import Infill
 
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", "meal", "is", "."]
-WORDS += ["good", "great", "superb", "bad", "awful", "boring", "poor", "lousy", "terrible", "horrible"]
+WORDS += [
+    "good",
+    "great",
+    "superb",
+    "bad",
+    "awful",
+    "boring",
+    "poor",
+    "lousy",
+    "terrible",
+    "horrible",
+    "shitty",
+]
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A masked language model that likes "boring" best, and "superb" next, wherever the gap is."""
+    """A masked language model that likes a rude word, "boring" and "superb" in that order, wherever the gap is."""
     backend = Tokenizer(models.WordLevel({word: index for index, word in enumerate(WORDS)}, "[UNK]"))
     backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
     roles = dict(zip(["pad", "unk", "cls", "sep", "mask"], WORDS, strict=False))
@@ -21,7 +33,7 @@ def folder(tmp_path_factory):
     torch.manual_seed(0)
     shape = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
     model = transformers.BertForMaskedLM(transformers.BertConfig(vocab_size=len(WORDS), **shape))
-    for word, bias in {"boring": 9, "superb": 7}.items():
+    for word, bias in {"shitty": 12, "boring": 9, "superb": 7}.items():
         model.cls.predictions.bias.data[WORDS.index(word)] = bias
         model.cls.predictions.decoder.bias.data[WORDS.index(word)] = bias
     path = tmp_path_factory.mktemp("infill")

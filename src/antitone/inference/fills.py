@@ -73,7 +73,8 @@ class Filler:
     def _prior(self, side: int, tag: str) -> np.ndarray:
         """Only words that surely carry that side's sentiment, and best of that tag."""
         tags = [
-            {each.tag for each in senses(word) if each.sure and each.side == side} for word in self._places
+            {each.tag for each in senses(word) if each.sure and each.polite and each.side == side}
+            for word in self._places
         ]
         return np.array([0 if tag in each else _OTHER_TAG if each else -np.inf for each in tags], np.float32)
 

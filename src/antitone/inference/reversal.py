@@ -112,7 +112,10 @@ class Reverser:
         for sentence, listed in zip(sentences, sites, strict=True):
             sentence.made = sentence.choices(listed, map(by_rule, listed))  # context for the ranking
         for sentence, choices in zip(sentences, self._ranked(sentences, sites), strict=True):
-            sentence.made = choices
+            sentence.made, used = choices, set()
+            for choice in choices:  # each site was ranked by itself, so two may want the same word
+                choice.options.sort(key=lambda option: option.move.kind == "swap" and option.move.new in used)
+                used.add(choice.options[0].move.new)
         self.score(sentences)
 
     def offer_unsure(self, sentences: Sequence[Sentence]) -> None:

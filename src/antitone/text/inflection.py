@@ -47,7 +47,8 @@ def inflections(lemma: str, pos: str) -> dict[str, str]:
         known = lemminflect.getAllInflectionsOOV(lemma, upos=pos)
     if pos == "VERB" and "VBD" in known:
         known = {"VBN": known["VBD"]} | known  # the dictionary leaves out a participle that is the past tense
-    return {tag: known[tag][0] for tag in tags[1:] if tag in known} | {tags[0]: lemma}
+    forms = {tags[0]: lemma} | {tag: known[tag][0] for tag in tags[1:] if tag in known}
+    return {tag: form for tag, form in forms.items() if tag != "NNS" or form != lemma}  # a mass noun has none
 
 
 def adverb(adjective: str) -> str:

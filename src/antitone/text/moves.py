@@ -72,7 +72,8 @@ def swap(text: str, words: Sequence[Word], span: range, side: int, new: str) -> 
     """`side` is that of the words that go. "Too slow" becomes "very fast", since too much is never praise."""
     before = span.start - 1
     excess = side < 0 and before >= 0 and words[before].key in _EXCESS
-    softened = replace_words(text, words, {before: "very"}) if excess else []
+    first = before - (before > 0 and words[before - 1].key in ("far", "way", "much"))
+    softened = replace_span(text, words, range(first, span.start), "very") if excess else []
     return Move("swap", new, [*softened, *replace_span(text, words, span, new)])
 
 

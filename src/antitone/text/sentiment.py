@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ class Sense(NamedTuple):
     sure: bool  # false where only some uses carry sentiment
     tag: str  # a Penn Treebank tag, or "" for a fixed phrase
     opposites: tuple[str, ...]  # in the same inflection, the likeliest first
+    polite: bool  # whether a rewrite may use it
 
 
 class Expression(NamedTuple):
@@ -47,17 +48,18 @@ def table() -> dict[tuple[str, ...], list[Sense]]:
     listed: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
     derived: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
     for section, side, entry, opposites in _entries():
-        word, sure = _spelled(entry), not entry.startswith("~")
+        word = _spelled(entry)
+        sense = partial(Sense, side, not entry.startswith("~"), polite=not entry.startswith("!"))
         if section in ("FIXED", "NEUTRAL", "ADV"):
-            listed[tuple(word_keys(word))].append(Sense(side, sure, "RB" * (section == "ADV"), opposites))
+            listed[tuple(word_keys(word))].append(sense("RB" * (section == "ADV"), opposites))
             continue
         for tag, form in inflections(word, section).items():
             into = listed if form == word or section != "ADJ" else derived
-            into[form,].append(Sense(side, sure, tag, _inflected(opposites, tag)))
+            into[form,].append(sense(tag, _inflected(opposites, tag)))
         if section == "ADJ":
-            derived[adverb(word),].append(Sense(side, sure, "RB", _inflected(opposites, "RB")))
+            derived[adverb(word),].append(sense("RB", _inflected(opposites, "RB")))
             noun = f"{word[:-1]}iness" if word.endswith("y") else f"{word}ness"
-            derived[noun,].append(Sense(side, sure, "NN", ("charm",) if side < 0 else ("dullness",)))
+            derived[noun,].append(sense("NN", ("charm",) if side < 0 else ("dullness",)))
     return {keys: found for keys, found in (derived | listed).items() if keys[0]}
 
 
@@ -79,12 +81,12 @@ def _entries() -> Iterator[tuple[str, int, str, tuple[str, ...]]]:
         elif line and not line.startswith("#"):
             praise, blame = (half.split() for half in line.split(" / "))
             for side, entries, others in ((1, praise, blame), (-1, blame, praise)):
-                opposites = tuple(map(_spelled, others[:_OPPOSITES]))
+                opposites = tuple(_spelled(other) for other in others[:_OPPOSITES] if other[0] != "!")
                 yield from ((section, side, entry, opposites) for entry in entries)
 
 
 def _spelled(entry: str) -> str:
-    return entry.removeprefix("~").replace("_-_", "-").replace("_", " ")
+    return entry.lstrip("~!").replace("_-_", "-").replace("_", " ")
 
 
 @lru_cache(maxsize=64)
