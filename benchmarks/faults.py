@@ -23,11 +23,13 @@ from record import ANTITONE, record, timed
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("sentences", type=Path, help="a small labelled file")
 parser.add_argument("--kills", type=int, default=20)
+parser.add_argument("--method", default="rcda")
 arguments = parser.parse_args()
 
 
 def training(model: Path) -> list[str]:
-    return [*ANTITONE, "train", str(arguments.sentences), "-o", str(model), "--encoder=lstm", "--epochs=2"]
+    flags = [f"--method={arguments.method}", "--encoder=lstm", "--epochs=2"]
+    return [*ANTITONE, "train", str(arguments.sentences), "-o", str(model), *flags]
 
 
 def started(model: Path) -> subprocess.Popen[bytes]:

@@ -64,7 +64,7 @@ class Config:
     shortcuts: tuple[str, ...] = _setting(())  # terms to neutralise, beside those that it finds
     exempt: tuple[str, ...] = _setting(())  # terms never to take for shortcuts
     shortcut_threshold: float = _setting(4.0, 2)  # the z score of a term's association with the label
-    most_shortcuts: int = _setting(60)
+    most_shortcuts: int = _setting(100)
     reward_sentences: int = _setting(1500)  # on which the generator learns
     most_pairs: int = _setting(20_000)  # texts to rewrite
     pair_epochs: int = _setting(10)  # at most

@@ -25,7 +25,7 @@ WORDS += [
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
-    """A masked language model that likes a rude word, "boring" and "superb" in that order, wherever the gap is."""
+    """A masked language model that likes a rude word, "boring" and "superb" in that order, in any gap."""
     backend = Tokenizer(models.WordLevel({word: index for index, word in enumerate(WORDS)}, "[UNK]"))
     backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
     roles = dict(zip(["pad", "unk", "cls", "sep", "mask"], WORDS, strict=False))

@@ -15,7 +15,7 @@ def test_one_edit_reverses_a_toy_review(model, request):
     results = classifier.flip(["The meal is Great at $4.99, v2.1!", "This film is  awful\u00a0"], n=2)
     assert {rewrite.text for rewrite in results[0].rewrites} == {
         "The meal is Bad at $4.99, v2.1!",
-        "The meal is Terrible at $4.99, v2.1!",
+        "The meal is Poor at $4.99, v2.1!",
     }
     best = results[1].rewrites[0]
     assert (best.label, best.flipped, best.edits) == ("positive", True, [Edit(14, 19, "good")])
@@ -59,8 +59,8 @@ def test_a_target_is_reached_or_the_miss_is_marked():
     middle, extreme = classifier.flip(["The meal is blue.", "The meal is wonderful."])
     assert (middle.label, middle.rewrites) == ("neutral", [])
     assert (extreme.rewrites[0].label, extreme.rewrites[0].flipped) == ("negative", True)
-    aimed = classifier.flip(["The meal is wonderful."], to="very negative")[0].rewrites[0]
-    assert (aimed.text, aimed.flipped) == ("The meal is horrible.", True)
+    aimed = classifier.flip(["The meal is excellent."], to="very negative")[0].rewrites[0]
+    assert (aimed.text, aimed.flipped) == ("The meal is dreadful.", True)
     miss = classifier.flip(["The meal is wonderful."], to="Neutral", protect=["is"])[0].rewrites
     assert [rewrite.flipped for rewrite in miss] == [False]
 

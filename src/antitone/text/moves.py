@@ -85,7 +85,8 @@ def _word_site(text: str, words: Sequence[Word], keys: list[str], expression: Ex
         return None
     side, tag = senses[0].side, senses[0].tag
     ranked = chain.from_iterable(zip_longest(*(sense.opposites for sense in senses if sense.side == side)))
-    moves = [swap(text, words, span, side, new) for new in dict.fromkeys(ranked) if new][: MOST_MOVES - 1]
+    news = [new for new in dict.fromkeys(chain(senses[0].opposites[:2], ranked)) if new][: MOST_MOVES - 1]
+    moves = [swap(text, words, span, side, new) for new in news]
     if side > 0 and (tag == "JJ" or tag.startswith("VB")) and (edits := negate(text, words, span.start, tag)):
         first = keys[span.start].startswith(("recommend", "work", "deliver"))  # no opposite fits these well
         moves.insert(0 if first else len(moves), Move("negate", "not", edits))
