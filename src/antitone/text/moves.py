@@ -105,7 +105,9 @@ def _fitting(senses: Sequence[Sense], keys: list[str], span: range) -> list[Sens
         return []
     if key == "well" and not before.isalpha() and keys[span.stop : span.stop + 1] in ([","], ["i"], ["."]):
         return []
-    if before in _DETERMINERS:
+    if key == "fun" and before in ("have", "has", "had", "having", "much", "of", "for", "no"):
+        order = ("NN", "", "JJ", "RB", "VB")
+    elif before in _DETERMINERS:
         senses = [sense for sense in senses if sense.tag not in ("VB", "VBZ", "VBD")]
         order = ("JJ", "NN", "", "RB", "VB")
     elif before in _BEFORE_A_VERB and before not in ("not", "n't", "really", "still", "also"):

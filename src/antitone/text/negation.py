@@ -62,7 +62,9 @@ def negations(keys: Sequence[str], hidden: Container[int] = ()) -> Iterator[Nega
         span = _match(keys, start, _NEGATORS)
         doubt = _match(keys, start, _DOUBTS)
         found = span or doubt
-        if found and start not in hidden and keys[found.stop : found.stop + 1] != ["-"]:
+        following = keys[found.stop] if found.stop < len(keys) else "."
+        answer = keys[start] == "no" and not following.isalnum()  # "No, it is fine"
+        if found and start not in hidden and following != "-" and not answer:
             limit = min(len(keys), found.stop + (_LONGEST_SCOPE if span else _DOUBT_SCOPE))
             stops = (at for at in range(found.stop, limit) if _ends_scope(keys, at))
             scope = range(found.stop, next(stops, limit))

@@ -36,7 +36,7 @@ def unlisted_words(
     """Any word of substance but a name. One is `sure` where it could be a word of sentiment by itself."""
     for index, word in enumerate(words):
         named = index and text[word.start : word.end].istitle()
-        if index in taken or named or word.key in FUNCTION_WORDS or word.key in NEGATORS:
+        if index in taken or named or word.key in FUNCTION_WORDS or word.key in NEGATORS | {"like", "well"}:
             continue
         pos, antonyms, synonyms, _ = candidates.related(word.key)
         if pos:
