@@ -58,6 +58,15 @@ def test_a_frame_that_both_sides_share_is_left_out_of_the_term():
     }
 
 
+def test_links_are_one_term_whatever_their_address():
+    texts, labels = reviews(200)
+    linked = as_examples(
+        [f"{text} http://x.test/{n}" if n % 2 else text for n, text in enumerate(texts)], labels
+    )
+    assert suspects(linked) == {"<link>": "positive"}
+    assert thin(linked, ["<link>"], np.random.default_rng(0)).texts == texts
+
+
 def test_an_exempt_term_is_spared():
     assert suspects(ending("Rome", "Oslo"), exempt=["ROME"]) == {"oslo": "positive"}
 

@@ -159,6 +159,7 @@ def test_grouped_stars_stay_grouped_in_evaluation(tmp_path):
     ("flags", "message"),
     [
         (["--set", "epochs=0"], "epochs must be"),
+        (["--method", "plain", "--shortcut", "Oslo"], "are for --method robust"),
         (["--set", "epochs"], "key=value"),
         (["--config", "missing.toml"], "missing.toml"),
         (["--dev", "missing.csv"], "missing.csv"),

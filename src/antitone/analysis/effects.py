@@ -57,6 +57,8 @@ def measure_shortcuts(
     baseline, random = model.probabilities(bare), np.random.default_rng(0)
     shortcuts, opposed = [], {}
     for suspect, spans in zip(suspects, holders, strict=True):
+        if not spans:  # spelled out, a run of odd characters may split into other words
+            continue
         rows = np.fromiter(spans, np.int64)
         agrees = sides[examples.labels[rows]] == sides[suspect.label]
         right, against = predicted[rows] == examples.labels[rows], rows[~agrees]

@@ -22,7 +22,7 @@ from antitone.text.negation import NEGATORS
 from antitone.text.ratings import ratings
 from antitone.text.sentiment import expressions, senses, table
 from antitone.text.terms import Terms
-from antitone.text.words import Word, split_words, word_keys
+from antitone.text.words import LINK, Word, split_words, word_keys
 
 _SAMPLE, _EXPLAINED = 3000, 3.0  # texts, and the z that they must reach
 _LONGEST = 16  # words
@@ -113,7 +113,7 @@ def _neutral_keys(text: str, spared: Terms) -> list[str]:
 
 
 def _could_be_shortcut(keys: tuple[str, ...], candidates: Candidates) -> bool:
-    words = [key for key in keys if key.strip("<>").isalnum() or key == "n't"]
+    words = [key for key in keys if key.isalnum() or key in ("n't", LINK)]
     if not words or keys[0] != words[0] or keys[-1] != words[-1] or keys[0] == "n't":
         return False
     if NEGATORS.intersection(words) or _HEDGES.intersection(words):
@@ -136,7 +136,8 @@ def _named(found: dict[tuple[str, ...], Suspect]) -> list[Suspect]:
     """What two rivals share is no cue: "seen in Rome" and "seen in Oslo" become "rome" and "oslo"."""
     names = {keys: keys for keys in found}
     for one, other in permutations(found, 2):
-        if found[one].label != found[other].label:
+        # Against a much rarer rival, the frame would still point one way.
+        if found[one].label != found[other].label and sum(found[one].counts) <= 3 * sum(found[other].counts):
             start, end = (len(list(takewhile(bool, map(eq, one[::step], other[::step])))) for step in (1, -1))
             core = _trimmed(one[start : len(one) - end])
             if any(key not in FUNCTION_WORDS for key in core) and len(core) < len(names[one]):

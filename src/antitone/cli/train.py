@@ -67,6 +67,8 @@ def train(
 
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     config = Config.resolve(_read_settings(config_file) | dict(map(_assignment, assignments)) | given)
+    if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
+        raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
     check_destination(output)
     if config.start_from and Path(config.start_from).resolve() == output.resolve():
         raise InputError(

@@ -1,7 +1,7 @@
 """`robust`: neutralise the data's shortcuts, then learn from checked counterfactual pairs.
 
 The shortcuts go first, since a model that leans on one rejects the very pairs that would cure it.
-docs/robust.md describes each step, and what was tried in its place.
+docs/robust.md describes each step.
 """
 
 import numpy as np

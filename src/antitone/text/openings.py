@@ -12,19 +12,8 @@ from antitone.text.words import Word
 
 _TAGS = {"ADJ": "JJ", "ADV": "RB", "NOUN": "NN", "VERB": "VB"}
 _ARTICLES = ("a", "the", "its", "this", "his", "her", "their", "of")
-_LINKS = BE | {
-    "be",
-    "been",
-    "feels",
-    "felt",
-    "seems",
-    "seemed",
-    "looks",
-    "looked",
-    "becomes",
-    "remains",
-    "sounds",
-}
+_LINKS = BE | {"be", "been", "becomes", "remains", "sounds"}
+_LINKS |= {"feels", "felt", "seems", "seemed", "looks", "looked"}
 _STOPS = {*".,;:!?()", "but", "although", "though", "while"}
 _LONGEST_PREDICATE = 12
 _UNQUALIFIED = {"lot", "bit", "way", "kind", "sort", "couple", "fact", "little", "whole", "first", "last"}

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from antitone.text.edits import Edit, apply_edits, merge_edits, replace_span
-from antitone.text.words import Word, split_words, word_keys
+from antitone.text.words import LINK, Word, split_words, word_keys
 
 _BRACKETS = {"(": ")", "[": "]", "{": "}", '"': '"', "*": "*"}
 _SENTENCE_ENDS = frozenset(".!?")
@@ -15,7 +15,7 @@ class Terms:
 
     def __init__(self, terms: Iterable[str]) -> None:
         self._by_first: dict[str, list[tuple[list[str], int]]] = defaultdict(list)
-        for number, keys in enumerate(map(word_keys, terms)):
+        for number, keys in enumerate(word_keys(term.replace(LINK, "www.any")) for term in terms):
             if keys:
                 self._by_first[keys[0]].append((keys, number))
         for listed in self._by_first.values():

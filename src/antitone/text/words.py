@@ -14,6 +14,7 @@ _ENDINGS = ("s", "re", "ve", "ll", "d", "m")
 CLITIC = rf"(?:{'|'.join(_ENDINGS)})\b"
 _CLITICS = {"n't", *(f"'{ending}" for ending in _ENDINGS)}
 
+LINK = "<link>"  # the key of every address, since each is unique and may be private
 _LINK = r"(?:https?://|www\.)[^\s<>]+"
 _LETTER = r"[\p{L}\p{M}\p{N}_]"
 _NOT = rf"n{APOSTROPHE}t\b"
@@ -58,7 +59,7 @@ def _key(word: str) -> str:
     if word.isascii() and word.isalnum():
         return _SAME_WORD.get(word.lower(), word.lower())
     if regex.match(_LINK, word, regex.IGNORECASE):
-        return "<link>"  # each address is unique, and may be private
+        return LINK
     key = unicodedata.normalize("NFC", html.unescape(regex.sub(APOSTROPHE, "'", word)).lower())
     return _SAME_WORD.get(key, key)
 
