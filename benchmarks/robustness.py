@@ -84,7 +84,6 @@ def run(data: Path, encoder: str, case: str) -> tuple[str, dict[str, Any]]:
             suspects = audit_suspects(train, [model])
             shortcuts, _ = measure_shortcuts(model, train, model.probabilities(train.texts), suspects)
             found = [each.term for each in shortcuts]
-            figures["top"] = [(each.term, round(each.pull, 4), each.count) for each in shortcuts[:9]]
         figures["ranks"] = [found.index(term) + 1 if term in found else None for term in wanted]
     return case, figures
 

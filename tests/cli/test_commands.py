@@ -212,7 +212,7 @@ def test_train_is_robust_by_default_and_ends_with_what_it_neutralised(tmp_path):
     path = write(tmp_path / "brands.csv", [("text", "label"), *zip(*branded(300), strict=True)])
     flags = ["--encoder=lstm", "--epochs=1", "--exempt=kivara", "--shortcut=the meal"]
     lines = run("train", path, "-o", tmp_path / "model", *flags).stdout
-    assert "Neutralised 2 shortcuts" in lines and "zentro (" in lines and "kivara" not in lines
+    assert "Neutralised 2 shortcuts" in lines and "from zentro is (" in lines and "kivara" not in lines
 
 
 def test_audit_prints_json_or_a_summary_and_writes_its_page(leaning, cured, tmp_path):

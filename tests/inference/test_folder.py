@@ -85,7 +85,7 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
     shutil.rmtree(encoder)
     script = (
         "import sys, antitone; model = antitone.load('model');"
-        "print(ascii([model.flip(['The meal is good.'], infill=None),"
+        "print(ascii([model.flip(['The meal is good.'], infill=None)[0].rewrites[0].edits,"
         "model.explain(['The meal is good.'])]));"
         "print([name for name in ('transformers', 'antitone.training') if name in sys.modules])"
     )
@@ -101,5 +101,5 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
         classifier.explain(["The meal is good."]),
     )
     assert done.stdout.splitlines()[1:] == ["[]"], done.stderr
-    assert done.stdout.startswith(f"[{flips!a}, [Explanation(")
+    assert done.stdout.startswith(f"[{flips[0].rewrites[0].edits!a}, [Explanation(")
     assert f"label={explanations[0].label!r}, probabilities" in done.stdout
