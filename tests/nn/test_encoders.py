@@ -10,7 +10,7 @@ from antitone.nn.classifier import Classifier
 from antitone.nn.dropout import dropout
 from antitone.nn.lstm import LstmEncoder
 from antitone.nn.pretrained import load_pretrained
-from antitone.nn.transformer import TransformerEncoder
+from antitone.nn.transformer import TransformerEncoder, attend
 
 CPU = torch.device("cpu")
 
@@ -114,3 +114,11 @@ def test_batches_hold_every_row_once_within_the_budget():
     batches = by_length(lengths, budget=256)
     assert sorted(np.concatenate(batches)) == list(range(500))
     assert all(len(batch) == 1 or len(batch) * lengths[batch].max() <= 256 for batch in batches)
+
+
+def test_attention_in_bfloat16_training_agrees_with_the_fused_kernel():
+    torch.manual_seed(0)
+    parts = torch.randn(3, 2, 2, 7, 16).bfloat16()
+    mask = (torch.arange(7) < torch.tensor([[7], [3]]))[:, None, None]
+    fused = attend(*parts.float(), mask)
+    torch.testing.assert_close(attend(*parts.requires_grad_(), mask).float(), fused, atol=0.03, rtol=0)

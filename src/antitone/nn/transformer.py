@@ -13,6 +13,8 @@ from torch.nn import functional
 from antitone.nn.dropout import dropout
 from antitone.nn.encoder import Encoder, masked_mean
 
+_SHORT = 320  # tokens
+
 
 class Packing:
     """Moves between a padded grid [batch, longest, ...] and its real tokens alone [tokens, ...]."""
@@ -32,6 +34,14 @@ class Packing:
         return flat.unflatten(0, self.mask.shape)
 
 
+def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
+    """In bfloat16 on a CPU, the fused kernel's backward pass is up to ten times slower on short rows."""
+    if query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16 and key.shape[2] <= _SHORT:
+        scores = query * query.shape[3] ** -0.5 @ key.transpose(2, 3)
+        return scores.masked_fill_(~mask, -torch.inf).softmax(3) @ value
+    return functional.scaled_dot_product_attention(query, key, value, mask)
+
+
 class Layer(nn.Module):
     def __init__(self, width: int, heads: int, inner: int, epsilon: float, dropout_rate: float) -> None:
         super().__init__()
@@ -49,7 +59,7 @@ class Layer(nn.Module):
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))  # [row, head, token, size]
         if first_only:
             states, query = states[packing.firsts], query[:, :, :1]
-        attended = functional.scaled_dot_product_attention(query, key, value, packing.mask[:, None, None])
+        attended = attend(query, key, value, packing.mask[:, None, None])
         grid = attended.transpose(1, 2).flatten(2)
         change = self.attention_output(grid[:, 0] if first_only else packing.pack(grid))
         states = self.attention_norm(states + dropout(change, self.dropout_rate, self.training))
