@@ -18,7 +18,7 @@ from antitone.text.lexicon import COLUMNS
 FILES = {"ADJ": "adj", "ADV": "adv", "VERB": "verb", "NOUN": "noun"}
 SENSE_KEY_POS = {"1": "NOUN", "2": "VERB", "3": "ADJ", "4": "ADV", "5": "ADJ"}
 # Rare senses give replacements that mean something else, so only a lemma's commonest ones count:
-# the first for antonyms, and this many for synonyms.
+# the first for antonyms and hypernyms, and this many for synonyms.
 SYNONYM_SENSES = 2
 
 
@@ -91,7 +91,9 @@ def rows(folder: Path) -> Iterator[tuple[str, ...]]:
             opposite = cell(lemma, antonyms(lemma, senses[0], synsets)) if senses else ""
             alike = cell(lemma, [word for sense in senses[:SYNONYM_SENSES] for word in sense.usual])
             if lemma.isalpha() and (opposite or alike or counts[lemma, pos]):
-                yield lemma, pos, str(counts[lemma, pos]), opposite, alike
+                parents = linked(senses[0], "@", synsets) if senses else []
+                broader = cell(lemma, [word for parent in parents for word in parent.usual])
+                yield lemma, pos, str(counts[lemma, pos]), opposite, alike, broader
 
 
 if __name__ == "__main__":

@@ -14,7 +14,11 @@ DEFAULT_ENCODER = "intfloat/e5-small-v2"
 DEFAULT_INFILL = "distilbert/distilroberta-base"
 DEFAULT_METHOD = "robust"
 SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
-METHODS = ("robust", "plain", "rcda", *SELECTORS, "word-sentiment")
+BASELINES = ("synda", "backtranslation", "conda", "vat", "lexical-at", "dsa", "agc")
+METHODS = ("robust", "plain", "rcda", *SELECTORS, "word-sentiment", *BASELINES)
+AFTER_PLAIN = ("rcda", *SELECTORS, "word-sentiment", "lexical-at", "dsa")  # their first phase is `plain`
+CONTROL = "two-plain"  # two plain models joined by RCDA's Eq. 9, which `compare` takes as a method
+COMPARABLE = (*METHODS, CONTROL)
 MAIN_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")  # each has a parameter of its own
 PRESETS = ("default", "paper")
 PRECISIONS = ("auto", "float32", "bfloat16")
@@ -103,6 +107,25 @@ class Config:
     word_agreement: float = _setting(1.0)  # the weight of the distance between the two directions
     word_samples: int = _setting(8, 2, 1024)  # of each text's polarities, in the policy-gradient form
     word_steering: bool = _setting(True)  # whether the whole text's encoding may weigh the words
+
+    # Baselines
+    translators: tuple[str, ...] = _setting(())  # out and back, or one for both; none: Marian's, if it loads
+    pivot: str = _setting("German")  # as T5 models are told it
+    translation_cache: str | None = _setting(None)  # a folder; None: in the user's cache
+    language_model: str = _setting(DEFAULT_INFILL)  # conda's masked language model
+    language_epochs: int = _setting(1, 1)
+    resample_share: float = _setting(0.25, 0, 1)  # of conda's words
+    vat_epsilon: float = _setting(5.0)  # the radius, in standard deviations of the embeddings
+    context_encoder: str = _setting(DEFAULT_ENCODER)  # agc's
+    causal_similarity: float = _setting(0.95, 0, 1)  # the cosine above which two contexts match
+
+    def __post_init__(self) -> None:
+        if self.start_from and self.method not in ("plain", *AFTER_PLAIN):
+            raise InputError(f"{self.method} cannot start from a plain model. Leave out start_from.")
+        if len(self.translators) > 2 or (self.pivot != "German" and not self.translators):
+            raise InputError(
+                f"Set translators to two models, into {self.pivot} and back, or to one for both."
+            )
 
     @classmethod
     def resolve(cls, given: Mapping[str, Any]) -> "Config":

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import wraps
 from pathlib import Path
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
+DATA_VARIABLE = "ANTITONE_DATA"
 
 device = click.option("--device", help="auto (the default), cpu, cuda, cuda:N or mps.")
 _precision = click.option(
@@ -64,6 +67,15 @@ def rewriting(command: Command) -> Command:
     ):
         command = option(command)
     return command
+
+
+@contextmanager
+def resumable(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note(f"Interrupted. To carry on, {remedy}.")
+        raise SystemExit(130) from None
 
 
 def warn_if_foreign(texts: Sequence[str]) -> None:
@@ -111,10 +123,13 @@ class Inputs:
         return open_model(self.model, self.device or "auto", self.precision, self.labels)
 
     def examples(self, data: Sequence[Path], model: Model) -> Examples:
+        """A data set that has its own splits gives its test split."""
+        from antitone.data.named import find_splits
         from antitone.data.reading import read_examples
 
+        found = find_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
         return read_examples(
-            data,
+            [found["test"]] if found else data,
             text_column=self.text_column,
             label_column=self.label_column,
             scale=model.scale,

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import json
 import unicodedata
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -30,6 +32,13 @@ class Examples:
         rows = [int(index) for index in indices]
         groups = None if self.groups is None else [self.groups[row] for row in rows]
         return Examples([self.texts[row] for row in rows], self.labels[rows], self.scale, groups)
+
+    def digest(self) -> str:
+        """Changes with anything that training could notice."""
+        digest = hashlib.sha256(json.dumps([self.scale.names, self.labels.tolist(), self.groups]).encode())
+        for text in self.texts:
+            digest.update(json.dumps(text).encode())
+        return digest.hexdigest()
 
     def families(self) -> list[int]:
         """For each row, a row that stands for all those that a chain of equal texts or pairs joins to it."""

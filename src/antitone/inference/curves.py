@@ -16,6 +16,9 @@ _PANELS = {
 _PHASES = {
     "classifier": "tab:blue",
     "reinforcement": "tab:orange",
+    "pairs": "tab:orange",
+    "adversarial": "tab:orange",
+    "dual": "tab:orange",
     "policy": "tab:orange",
     "joint": "tab:green",
     "words": "tab:purple",

@@ -59,7 +59,7 @@ class Generator(nn.Module):
         }
 
     def choices(self, texts: Sequence[str]) -> Choices:
-        return Choices(texts, self.candidates, self.limit)
+        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit))
 
     def inputs(self, slots: Slots, ids: np.ndarray) -> tuple[Tensor, Tensor, Tensor]:
         """The policy's states, options and valid options. `ids` is `tokenizer.form_ids(choices.forms)`."""

@@ -16,6 +16,7 @@ from antitone.inference.rewrite_reader import RewriteReader
 from antitone.inference.selector import Selector
 from antitone.inference.word_scorer import Encoded, WordScorer
 from antitone.nn.classifier import Classifier
+from antitone.text.antonym_rules import reverse_by_rule
 from antitone.text.candidates import Candidates
 from antitone.text.moves import mirror
 from antitone.text.passages import Passages
@@ -155,6 +156,61 @@ class DualPredictor(_TwoSides):
         )
 
 
+def blend(
+    original: np.ndarray, direct: np.ndarray, mirrored: np.ndarray, weight: float, margin: float
+) -> tuple[np.ndarray, np.ndarray]:
+    """DSA's rule: the log-probabilities, and where the dual model's blend was surer by over the margin."""
+    mixed = np.logaddexp(direct + np.log(1 - weight), mirrored + np.log(weight))
+    surer = np.exp(mixed.max(1)) - np.exp(original.max(1)) > margin
+    return np.where(surer[:, None], mixed, original), surer
+
+
+class BlendPredictor(nn.Module):
+    """DSA's: `dual` reads the text and its reversal by rule, and may override `original`."""
+
+    kind: ClassVar[str] = "blend"
+
+    def __init__(
+        self,
+        original: SinglePredictor,
+        dual: SinglePredictor,
+        candidates: Candidates,
+        weight: float,
+        margin: float,
+        calibration: Calibration,
+    ) -> None:
+        super().__init__()
+        self.original, self.dual, self.candidates, self.classes = original, dual, candidates, original.classes
+        self.weight, self.margin, self.calibration = weight, margin, calibration
+
+    def both_sides(self, texts: Sequence[str]) -> tuple[np.ndarray, np.ndarray, list[str]]:
+        """The dual model's log-probabilities of the texts, its mirrored ones of their rewrites, and those."""
+        rewrites = [reverse_by_rule(text, self.candidates) for text in texts]
+        direct, mirrored = self.dual.decide(texts).log_probs, self.dual.decide(rewrites).log_probs[:, ::-1]
+        same = np.array([old == new for old, new in zip(texts, rewrites, strict=True)], bool)
+        return direct, np.where(same[:, None], direct, mirrored), rewrites
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        log_probs = self.original.decide(texts).log_probs
+        unsure = np.flatnonzero(np.exp(log_probs.max(1)) + self.margin < 1).tolist()
+        direct, mirrored, rewrites = self.both_sides([texts[row] for row in unsure])
+        log_probs[unsure], surer = blend(log_probs[unsure], direct, mirrored, self.weight, self.margin)
+        read = {unsure[place]: partial(str, rewrites[place]) for place in np.flatnonzero(surer).tolist()}
+        return Decisions(self.calibration.log_probs(log_probs), read)
+
+    def describe(self) -> dict[str, Any]:
+        parts = {"original": self.original.describe(), "dual": self.dual.describe()}
+        return parts | {"weight": self.weight, "margin": self.margin, "calibration": asdict(self.calibration)}
+
+    @classmethod
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "BlendPredictor":
+        original, dual = (
+            SinglePredictor.restore(description[name], candidates) for name in ("original", "dual")
+        )
+        calibration = Calibration(**description["calibration"])
+        return cls(original, dual, candidates, description["weight"], description["margin"], calibration)
+
+
 class SelectivePredictor(nn.Module):
     """`reader` sees only the words that `selector` keeps."""
 
@@ -221,4 +277,11 @@ class WordwisePredictor(nn.Module):
         return cls(reader, WordScorer(**description["scorer"]), Calibration(**description["calibration"]))
 
 
-Predictor = SinglePredictor | DualPredictor | MirrorPredictor | SelectivePredictor | WordwisePredictor
+Predictor = (
+    SinglePredictor
+    | DualPredictor
+    | MirrorPredictor
+    | BlendPredictor
+    | SelectivePredictor
+    | WordwisePredictor
+)

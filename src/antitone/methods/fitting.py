@@ -15,8 +15,22 @@ from antitone.data.examples import Examples
 from antitone.data.splits import split
 from antitone.inference.model import Model
 from antitone.inference.predictors import Predictor
-from antitone.methods import plain, rcda, robust, selector, word_sentiment
+from antitone.methods import (
+    agc,
+    backtranslation,
+    conda,
+    dsa,
+    lexical_at,
+    plain,
+    rcda,
+    robust,
+    selector,
+    synda,
+    vat,
+    word_sentiment,
+)
 from antitone.nn.hardware import choose_device, memory_refusal
+from antitone.nn.pretrained import identity
 from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
 from antitone.text.lexicon import Lexicon
@@ -31,7 +45,15 @@ _RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {
     "rcda": rcda.fit,
     **dict.fromkeys(SELECTORS, selector.fit),
     "word-sentiment": word_sentiment.fit,
+    "synda": synda.fit,
+    "backtranslation": backtranslation.fit,
+    "conda": conda.fit,
+    "vat": vat.fit,
+    "lexical-at": lexical_at.fit,
+    "dsa": dsa.fit,
+    "agc": agc.fit,
 }
+_LEXICAL = ("rcda", "synda", "lexical-at", "dsa", "agc")
 
 
 def fit_model(
@@ -43,23 +65,24 @@ def fit_model(
     resume: bool = False,
 ) -> Model:
     """With `checkpoints`, each epoch's state goes to that folder, and `resume` carries on from it."""
-    device = choose_device(config.device)
     if dev is None:
         train, dev = split(train, config.dev_share, config.seed)
-    counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
-    run = Run(config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose))
-    if config.method == "rcda" and config.lexicon is None and looks_foreign(counts):
+    run = start_run(train, config, verbose)
+    counts = run.candidates.counts
+    if config.method in _LEXICAL and config.lexicon is None and looks_foreign(counts):
         run.display.say(
-            "These texts do not look English, so rcda has little to rewrite. --method plain is quicker; "
-            "--set lexicon=FILE takes a table for their language."
+            f"These texts do not look English, so {config.method} has little to rewrite. --method plain is "
+            "quicker; --set lexicon=FILE takes a table for their language."
         )
+    elif config.method in ("backtranslation", "conda") and looks_foreign(counts):
+        run.display.say(f"These texts do not look English, which {config.method}'s default models expect.")
     if checkpoints:
-        run.checkpoints = Checkpoints(checkpoints, _fingerprint(train, dev, run), resume)
+        run.checkpoints = Checkpoints(checkpoints, fingerprint(train, dev, config), resume)
     sizes = ", ".join(
         f"{name!r} {size:,}" for name, size in zip(train.scale.names, np.bincount(train.labels), strict=True)
     )
     run.display.say(
-        f"Training {config.method} with {config.encoder} on {device}: {len(train):,} texts ({sizes}), "
+        f"Training {config.method} with {config.encoder} on {run.device}: {len(train):,} texts ({sizes}), "
         f"and {len(dev):,} for dev"
     )
     with memory_refusal():
@@ -71,11 +94,15 @@ def fit_model(
     return model
 
 
-def _fingerprint(train: Examples, dev: Examples, run: Run) -> str:
-    digest = hashlib.sha256(run.candidates.lexicon.packed)
-    digest.update(json.dumps([asdict(run.config), train.scale.names, len(train)]).encode())
-    for examples in (train, dev):
-        for text, label in zip(examples.texts, examples.labels.tolist(), strict=True):
-            digest.update(json.dumps([text, label]).encode())
-    digest.update(json.dumps(train.pairs()).encode())
-    return digest.hexdigest()
+def start_run(train: Examples, config: Config, verbose: bool) -> Run:
+    device = choose_device(config.device)
+    counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
+    return Run(config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose))
+
+
+def fingerprint(train: Examples, dev: Examples, config: Config) -> str:
+    """Changes with the data, a setting, or a file that a setting names."""
+    models = [config.encoder, config.start_from, config.policy_embeddings, config.language_model]
+    models += [config.context_encoder, *config.translators]
+    parts = [asdict(config), train.digest(), dev.digest(), [identity(name) for name in models if name]]
+    return hashlib.sha256(Lexicon.open(config.lexicon).packed + json.dumps(parts).encode()).hexdigest()

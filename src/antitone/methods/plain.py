@@ -1,6 +1,7 @@
 """`plain`: one classifier, trained on the texts as they are and calibrated on dev."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,52 +11,42 @@ from antitone.errors import InputError
 from antitone.inference.folder import load_model
 from antitone.inference.predictors import SinglePredictor
 from antitone.nn.classifier import Classifier
-from antitone.training import loop
+from antitone.text.words import word_keys
 from antitone.training.balance import BalancedLoss
-from antitone.training.batching import Batches
-from antitone.training.calibration import calibrated, dev_figures
+from antitone.training.calibration import calibrated
+from antitone.training.course import Course
 from antitone.training.run import Run
-from antitone.training.supervised import Supervisor
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
-    config = run.config
-    if config.start_from:
-        classifier = _reopen(Path(config.start_from), train, run)
-    else:
-        with run.seeded("classifier"):
-            words = list(run.candidates.counts)
-            classifier = Classifier.create(config, len(train.scale.names), words).to(run.device)
-        teach("classifier", classifier, train.texts, BalancedLoss(train.labels, run), dev, config.epochs, run)
+    if run.config.start_from:
+        return calibrated(_reopen(Path(run.config.start_from), train, run), dev, run)[0]
+    return fit_with(train, {}, False, dev, run)
+
+
+def fit_with(
+    train: Examples,
+    made: Mapping[int, str],
+    reverse: bool,
+    dev: Examples,
+    run: Run,
+    phase: str = "classifier",
+) -> SinglePredictor:
+    """Also learn from the rewrites `made` of some rows, with those rows' labels or their `reverse`."""
+    made = {row: text for row, text in made.items() if text != train.texts[row]}
+    theirs = train.labels[list(made)]
+    labels = np.concatenate([train.labels, len(train.scale.names) - 1 - theirs if reverse else theirs])
+    counts = Counter(run.candidates.counts)
+    counts.update(key for text in made.values() for key in word_keys(text))
+    classifier = create([key for key, _ in counts.most_common()], train, run, phase)
+    texts, loss = [*train.texts, *made.values()], BalancedLoss(labels, run)
+    Course(phase, classifier, texts, loss, dev, run.config.epochs, run).train()
     return calibrated(classifier, dev, run)[0]
 
 
-def teach(
-    phase: str,
-    classifier: Classifier,
-    texts: Sequence[str],
-    loss: BalancedLoss,
-    dev: Examples,
-    epochs: int,
-    run: Run,
-    bundles: Sequence[Sequence[int]] | None = None,
-) -> None:
-    """The rows of each of `bundles` share a batch."""
-    tokens, dev_tokens = classifier.tokenizer.encode(texts), classifier.tokenizer.encode(dev.texts)
-    bundles = bundles or [[row] for row in range(len(texts))]
-    size = max(1, round(run.config.batch_size * len(bundles) / len(texts)))
-    batches = Batches(np.array([len(tokens[rows[0]]) for rows in bundles]), size, run.config.min_batches)
-    supervisor = Supervisor(classifier, loss, batches, epochs, run)
-
-    def step(picked: np.ndarray) -> loop.Figures:
-        rows = np.concatenate([bundles[index] for index in picked])
-        return {"loss": supervisor.learn(rows, [tokens[row] for row in rows])}
-
-    def validate() -> loop.Figures:
-        with run.precision():
-            return dev_figures(classifier.score(dev_tokens).numpy(), dev.labels)
-
-    loop.train(loop.Phase(phase, epochs, batches, [supervisor.learner], step, validate), run)
+def create(words: Sequence[str], train: Examples, run: Run, phase: str = "classifier") -> Classifier:
+    with run.seeded(phase):
+        return Classifier.create(run.config, len(train.scale.names), words).to(run.device)
 
 
 def _reopen(path: Path, train: Examples, run: Run) -> Classifier:

@@ -5,6 +5,8 @@ distribution covers only its own candidates; with more than two classes the rewa
 antonymous side learns from a fresh sample of each text. docs/rcda.md gives the reasons.
 """
 
+from functools import partial
+
 import numpy as np
 
 from antitone.config import Config
@@ -25,7 +27,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     config, classes = run.config, len(train.scale.names)
     original = plain.fit(train, dev, run)
 
-    choices = Choices(train.texts, run.candidates, config.candidates)
+    choices = Choices(train.texts, partial(run.candidates.replacements, limit=config.candidates))
     with run.seeded("generator"):
         size = config.generator_size if config.generator == "policy" else None
         words = choices.by_frequency(originals=True)[: config.vocabulary_size]

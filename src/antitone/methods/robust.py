@@ -8,7 +8,6 @@ import numpy as np
 
 from antitone.analysis.shortcuts import Suspect, describe_terms, find_suspects, table_explains
 from antitone.data.examples import Examples, members
-from antitone.errors import InputError
 from antitone.inference.model import Model, Neutralised
 from antitone.inference.predictors import Calibration, MirrorPredictor, SinglePredictor
 from antitone.methods import plain
@@ -16,6 +15,7 @@ from antitone.methods.rcda import join, tune_tau
 from antitone.text.language import looks_foreign
 from antitone.training.balance import PairLoss
 from antitone.training.calibration import calibrate
+from antitone.training.course import Course
 from antitone.training.pairs import counterfactuals
 from antitone.training.run import Run
 from antitone.training.stepping_back import step_back, weights_of
@@ -25,10 +25,6 @@ _SIGNIFICANT = 2.5  # the z of a sign test; more than the usual 2, since tau is 
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPredictor:
-    if run.config.start_from:
-        raise InputError(
-            "robust cannot start from a model that has learnt the shortcuts. Leave out start_from."
-        )
     readable = not looks_foreign(run.candidates.counts) and table_explains(train)
     if not readable:
         run.display.say(
@@ -80,7 +76,7 @@ def _learn_pairs(train: Examples, dev: Examples, checker: SinglePredictor, run: 
     loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run)
     classifier, texts = checker.classifier, [*train.texts, *made.values()]
     start = weights_of(classifier)
-    plain.teach("pairs", classifier, texts, loss, dev, config.pair_epochs, run, members([*owners, *made]))
+    Course("pairs", classifier, texts, loss, dev, config.pair_epochs, run, members([*owners, *made])).train()
     return step_back(classifier, start, dev, run)
 
 

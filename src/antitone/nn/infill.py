@@ -15,19 +15,42 @@ from antitone.nn.pretrained import fetch
 _CONTEXT = 40  # tokens on each side of the gap
 
 
+class MaskedModel:
+    def __init__(self, name: str, device: torch.device) -> None:
+        load = partial(fetch, name, "AutoModelForMaskedLM", "masked language model")
+        try:  # with no network, asking the Hub about a cached model takes minutes
+            self.model, self.tokenizer = load(offline=True)
+        except InputError:
+            self.model, self.tokenizer = load()
+        if self.tokenizer.mask_token_id is None or self.tokenizer.cls_token_id is None:
+            raise InputError(f"{name!r} has no mask token. Choose a language model like BERT or RoBERTa.")
+        self.model.to(device).eval()
+
+    def at(self, ids: Tensor, mask: Tensor, gaps: Sequence[tuple[int, int]]) -> Tensor:
+        """The logits at each (row, place). At every place, the vocabulary would double the work."""
+        rows, places = torch.tensor(gaps, dtype=torch.int64, device=ids.device).reshape(-1, 2).T
+
+        def keep_gaps(_module: Any, _inputs: Any, output: Any) -> Any:
+            output.last_hidden_state = output.last_hidden_state[rows, places][:, None]
+            return output
+
+        with self.model.base_model.register_forward_hook(keep_gaps):
+            return self.model(input_ids=ids, attention_mask=mask.long()).logits[:, 0]
+
+    def encode(self, texts: list[str]) -> list[list[int]]:
+        if not texts:
+            return []
+        return self.tokenizer(
+            texts, add_special_tokens=False, split_special_tokens=True, verbose=False
+        ).input_ids
+
+
 class Infill:
     """`words` are those of the given ones that the model knows whole."""
 
     def __init__(self, name: str, words: Sequence[str], device: torch.device) -> None:
-        load = partial(fetch, name, "AutoModelForMaskedLM", "infill model")
-        try:  # with no network, asking the Hub about a cached model takes minutes
-            self._model, self._tokenizer = load(offline=True)
-        except InputError:
-            self._model, self._tokenizer = load()
-        if self._tokenizer.mask_token_id is None or self._tokenizer.cls_token_id is None:
-            raise InputError(f"{name!r} has no mask token. Choose an infill model like BERT or RoBERTa.")
-        self._model.to(device).eval()
-        self._device = device
+        self._masked, self._device = MaskedModel(name, device), device
+        self._encode, self._tokenizer = self._masked.encode, self._masked.tokenizer
         spaced = self._encode([f" {word}" for word in words])
         capital = self._encode([word.capitalize() for word in words])  # as it opens a sentence
         known = [
@@ -59,23 +82,6 @@ class Infill:
         ]
         for batch in by_length([len(row) for row in rows], 2048):
             ids, mask = pad([rows[index] for index in batch], self._device, tokenizer.pad_token_id or 0)
-            logits = self._at(ids, mask, [1 + len(befores[index]) for index in batch])
+            logits = self._masked.at(ids, mask, [(row, 1 + len(befores[at])) for row, at in enumerate(batch)])
             result[batch] = logits.float().log_softmax(1)[:, self._ids].amax(2).cpu().numpy()
         return result
-
-    def _at(self, ids: Tensor, mask: Tensor, places: list[int]) -> Tensor:
-        """The logits at one place of each row. At every place, the vocabulary would double the work."""
-
-        def keep_gaps(_module: Any, _inputs: Any, output: Any) -> Any:
-            output.last_hidden_state = output.last_hidden_state[range(len(ids)), places][:, None]
-            return output
-
-        with self._model.base_model.register_forward_hook(keep_gaps):
-            return self._model(input_ids=ids, attention_mask=mask.long()).logits[:, 0]
-
-    def _encode(self, texts: list[str]) -> list[list[int]]:
-        if not texts:
-            return []
-        return self._tokenizer(
-            texts, add_special_tokens=False, split_special_tokens=True, verbose=False
-        ).input_ids

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -79,12 +80,19 @@ def fetch(name: str, loader: str, role: str, offline: bool = False) -> tuple[Any
             f"needs the network once). The cause: {str(error).strip().splitlines()[0]}"
         ) from error
     # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
-    has_words = hasattr(source, "backend_tokenizer") and len(source) > len(source.all_special_ids)
-    if model.config.is_encoder_decoder or model.main_input_name != "input_ids" or not has_words:
+    has_words = len(source) > len(source.all_special_ids)
+    encodes = hasattr(source, "backend_tokenizer") and not model.config.is_encoder_decoder
+    if not (has_words and model.main_input_name == "input_ids" and (encodes or "Seq2Seq" in loader)):
         raise InputError(f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa.")
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise InputError(f"The {role} {name!r} lacks some weights, such as {missing[0]}. Choose another.")
     return model, source
+
+
+def identity(name: str) -> list[Any]:
+    """What tells a model from another: its name and, for a folder, its files' sizes and times."""
+    files = sorted(Path(name).iterdir()) if Path(name).is_dir() else []
+    return [name, *([file.name, file.stat().st_size, file.stat().st_mtime_ns] for file in files)]
 
 
 def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:

@@ -1,6 +1,6 @@
 """Read texts of any length with an encoder that sees only a window of tokens at once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import torch
@@ -32,6 +32,19 @@ def read_in_windows(
     if len(windows) == len(tokens):
         return features
     return torch.stack([part.mean(0) for part in features.split(counts.tolist())])
+
+
+def window_batches(
+    tokens: Sequence[np.ndarray],
+    tokenizer: WordTokenizer | SubwordTokenizer,
+    window: int | None,
+    budget: int,
+    device: torch.device,
+) -> Iterator[tuple[Tensor, Tensor]]:
+    """The ids and masks of the texts' windows, for work that need not know whose each is."""
+    windows, _ = _cut(tokens, tokenizer, window)
+    for batch in by_length([len(row) for row in windows], budget):
+        yield pad([windows[index] for index in batch], device, tokenizer.padding)
 
 
 def _cut(

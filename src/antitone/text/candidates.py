@@ -29,6 +29,7 @@ class Relations(NamedTuple):
     antonyms: tuple[str, ...] = ()  # the closest first
     synonyms: tuple[str, ...] = ()
     usual: bool = False  # whether no other reading of the word is commoner
+    reading: Reading | None = None
 
 
 class Candidates:
@@ -52,6 +53,29 @@ class Candidates:
             :limit
         ]
 
+    def relatives(self, key: str) -> list[str]:
+        """LexicalAT's options: the word, a synonym, a hyponym, a hypernym and a sibling.
+
+        Each is the commonest of its kind in training. The word itself stands for one that training lacks.
+        """
+        relations = self.related(key)
+        if relations.reading is None:
+            return []
+        lemma, pos, tag = relations.reading
+        broader = entry.hypernyms if (entry := self.lexicon.entry(lemma, pos)) else []
+        siblings = [word for parent in broader for word in self.lexicon.hyponyms(parent, pos)]
+        kinds = [_forms(each, tag, key) for each in (self.lexicon.hyponyms(lemma, pos), broader, siblings)]
+        chosen = [
+            max((word for word in words if word in self.counts), key=self.counts.__getitem__, default=key)
+            for words in (relations.synonyms, *kinds)
+        ]
+        return [key, *chosen] if set(chosen) != {key} else []
+
+
+def _forms(lemmas: list[str], tag: str | None, key: str) -> tuple[str, ...]:
+    words = dict.fromkeys(inflect(lemma, tag) for lemma in lemmas)
+    return tuple(word for word in words if word and word.isalpha() and word not in (key, "an"))
+
 
 def _look_up(lexicon: Lexicon, key: str) -> Relations:
     """The antonyms and synonyms of a word's likeliest reading, in the word's own inflection."""
@@ -69,14 +93,10 @@ def _look_up(lexicon: Lexicon, key: str) -> Relations:
         # In reviews "moving" and "boring" are adjectives, however common their verbs are.
         return float("inf") if reading.pos == "ADJ" and key.endswith("ing") else entry.count_in_corpus + 1
 
-    def forms(lemmas: list[str], tag: str | None) -> tuple[str, ...]:
-        words = dict.fromkeys(inflect(lemma, tag) for lemma in lemmas)
-        return tuple(word for word in words if word and word.isalpha() and word not in (key, "an"))
-
     for reading, entry in sorted(entries.items(), key=weight, reverse=True):
-        antonyms = forms(entry.antonyms, reading.tag) if reading.pos != "NOUN" else ()
-        synonyms = forms(entry.synonyms, reading.tag)
+        antonyms = _forms(entry.antonyms, reading.tag, key) if reading.pos != "NOUN" else ()
+        synonyms = _forms(entry.synonyms, reading.tag, key)
         if antonyms or synonyms or reading.pos == "NOUN":
             commonest = max(other.count_in_corpus for other in entries.values())
-            return Relations(reading.pos, antonyms, synonyms, entry.count_in_corpus == commonest)
+            return Relations(reading.pos, antonyms, synonyms, entry.count_in_corpus == commonest, reading)
     return Relations()

@@ -1,10 +1,9 @@
 """Texts as arrays of words with the options for each, so that rewriting is indexing."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from antitone.text.candidates import Candidates
 from antitone.text.edits import apply_edits, replace_words
 from antitone.text.words import split_words, word_keys
 
@@ -14,16 +13,16 @@ NO_OPTION = -1
 class Choices:
     """A form is a word of the texts or an option for one. Form 0 opens each text, and pads."""
 
-    def __init__(self, texts: Sequence[str], candidates: Candidates, limit: int) -> None:
+    def __init__(self, texts: Sequence[str], options_of: Callable[[str], Sequence[str]]) -> None:
         numbers = {"": 0}
 
-        def numbered(keys: list[str]) -> list[int]:
+        def numbered(keys: Sequence[str]) -> list[int]:
             return [numbers.setdefault(key, len(numbers)) for key in keys]
 
         self.texts = texts
         self.words = [np.array([0, *numbered(word_keys(text))], np.int32) for text in texts]
         self.lengths = np.array([len(row) for row in self.words], np.int64)
-        listed = [numbered(candidates.replacements(key, limit)) for key in list(numbers)]
+        listed = [numbered(options_of(key)) for key in list(numbers)]
         self.options = np.full((len(listed), max(1, *map(len, listed))), NO_OPTION)  # [words' forms, K]
         for form, options in enumerate(listed):
             self.options[form, : len(options)] = options

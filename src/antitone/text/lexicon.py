@@ -1,4 +1,4 @@
-"""A table of antonyms and synonyms: WordNet's by default, or the user's own."""
+"""A table of antonyms, synonyms and hypernyms: WordNet's by default, or the user's own."""
 
 import gzip
 import re
@@ -12,7 +12,7 @@ from antitone.data.labels import quoted
 from antitone.data.table import Request, as_text
 from antitone.errors import InputError
 
-COLUMNS = ("word", "pos", "count", "antonyms", "synonyms")
+COLUMNS = ("word", "pos", "count", "antonyms", "synonyms", "hypernyms")
 PARTS_OF_SPEECH = ("ADJ", "ADV", "VERB", "NOUN")
 
 
@@ -20,6 +20,7 @@ class Entry(NamedTuple):
     count_in_corpus: int  # how often the lemma takes this part of speech
     antonyms: list[str]
     synonyms: list[str]
+    hypernyms: list[str]
 
 
 class Lexicon:
@@ -40,8 +41,18 @@ class Lexicon:
         row = self._rows.get((lemma, pos))
         if row is None:
             return None
-        count, antonyms, synonyms = row
-        return Entry(int(count or 0), antonyms.split(), synonyms.split())
+        return Entry(int(row[0] or 0), *(cell.split() for cell in row[1:]))
+
+    def hyponyms(self, lemma: str, pos: str) -> list[str]:
+        return self._narrower.get((lemma, pos), [])
+
+    @cached_property
+    def _narrower(self) -> dict[tuple[str, str], list[str]]:
+        found: dict[tuple[str, str], list[str]] = {}
+        for (lemma, pos), row in self._rows.items():
+            for broader in row[-1].split():
+                found.setdefault((broader, pos), []).append(lemma)
+        return found
 
     @cached_property
     def _rows(self) -> dict[tuple[str, str], list[str]]:
@@ -65,11 +76,11 @@ def _checked_rows(path: Path) -> list[tuple[str, ...]]:
             )
         for number, cells in table.records:
             given = dict(zip(names, map(as_text, cells), strict=True))
-            word, pos, count, antonyms, synonyms = (
+            word, pos, count, *relations = (
                 " ".join(re.split(r"[\s,;]+", given.get(name, "").lower())).strip() for name in COLUMNS
             )
             if word and pos.upper() in PARTS_OF_SPEECH and re.fullmatch(r"[0-9]{0,15}(\.0)?", count):
-                rows.append((word, pos.upper(), count.removesuffix(".0"), antonyms, synonyms))
+                rows.append((word, pos.upper(), count.removesuffix(".0"), *relations))
             elif any(value.strip() for value in given.values()):
                 raise InputError(
                     f"{path}, row {number}: expected a word, a pos of {', '.join(PARTS_OF_SPEECH)} and a "

@@ -27,7 +27,7 @@ def unlisted_words(
         named = index and text[word.start : word.end].istitle()
         if index in taken or named or word.key in FUNCTION_WORDS or word.key in NEGATORS | {"like", "well"}:
             continue
-        pos, antonyms, synonyms, _ = candidates.related(word.key)
+        pos, antonyms, synonyms, *_ = candidates.related(word.key)
         if pos:
             span, listed = range(index, index + 1), senses(word.key)
             akin = any(each.side == side for key in (word.key, *synonyms) for each in senses(key))

@@ -17,8 +17,8 @@ _KL_EVERY = 4  # batches; measuring it costs a forward pass
 
 @dataclass(frozen=True)
 class Algorithm:
-    # What a reward is measured against: its text's other samples, the other texts, or a learnt V(t).
-    baseline: Literal["group", "batch", "critic"] = "group"
+    # What a reward is measured against: its text's other samples, the other texts, a learnt V(t), or nothing.
+    baseline: Literal["group", "batch", "critic", "none"] = "group"
     clip: float | None = None  # how far a slot's probability ratio may move from 1 and still gain
     passes: int = 1  # updates from each batch of samples
 
@@ -56,6 +56,8 @@ def sample(log_probs: Tensor, count: int) -> Tensor:
 def advantages(rollout: Rollout, baseline: str) -> Tensor:
     """[slots, M]. log P(picks | text) is a sum over the text's slots, so each takes its text's reward."""
     rewards, values = rollout.rewards, rollout.forecast.values
+    if baseline == "none":
+        return rewards[rollout.owner]
     if baseline == "critic":
         assert values is not None
         return rewards[rollout.owner] - values.detach()[:, None]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -18,12 +19,12 @@ class Display:
         self.say(f"{title}: " + ", ".join(f"{name.replace('_', ' ')} {v:.3g}" for name, v in figures.items()))
 
     @contextmanager
-    def bar(self, title: str, done: int, total: int) -> Iterator[Callable[[], None]]:
-        """Yields the function that counts a step. `total` runs to the end of the phase's last epoch."""
+    def bar(self, title: str, done: int, total: int) -> Iterator[Callable[..., None]]:
+        """Yields the function that counts steps. `total` runs to the end of the phase's last epoch."""
         columns = TextColumn(title), BarColumn(), TaskProgressColumn(), TimeRemainingColumn(), "left at most"
         shown = not self._console.quiet and (self._console.is_terminal or self._console.is_jupyter)
         with Progress(
             *columns, console=self._console, transient=True, disable=not shown, refresh_per_second=2
         ) as bars:
             task = bars.add_task(title, total=total, completed=done)
-            yield lambda: bars.advance(task)
+            yield partial(bars.advance, task)

@@ -1,0 +1,1 @@
+"""Train several methods under one protocol, and rerun the RCDA paper."""

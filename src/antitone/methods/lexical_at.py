@@ -1,0 +1,97 @@
+"""`lexical-at`: lexical adversarial training (Xu, Zhao, Yan, Zeng, Liang and Sun, EMNLP 2019).
+
+Departures from the paper: relations are those of a word's commonest sense; each action takes its commonest
+word in training; and the classifier meets a batch's clean and edited texts in one update.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+
+from antitone.data.examples import Examples
+from antitone.inference.generator import Slots
+from antitone.inference.predictors import SinglePredictor
+from antitone.inference.rewrite_reader import RewriteReader
+from antitone.methods import plain
+from antitone.nn.classifier import Classifier
+from antitone.nn.lstm import word_embedding
+from antitone.nn.policy import Policy
+from antitone.text.choices import Choices
+from antitone.training.balance import BalancedLoss
+from antitone.training.calibration import calibrated
+from antitone.training.course import Course
+from antitone.training.learner import Learner
+from antitone.training.loop import Figures
+from antitone.training.policy_gradient import Algorithm, Forecast, Rollout, improve, sample
+from antitone.training.run import Run
+
+_ACTIONS = 5  # keep, synonym, hyponym, hypernym, sibling
+_MEMORY = 0.9  # of the running mean, for each batch
+
+
+def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
+    classifier = plain.fit(train, dev, run).classifier
+    Adversary(classifier, train, dev, run).train()
+    return calibrated(classifier, dev, run)[0]
+
+
+class RunningReward:
+    """The drop in the true label's probability, less its running mean, floored at 0."""
+
+    mean = 0.0
+
+    def __call__(self, drops: np.ndarray) -> np.ndarray:
+        rewards = (drops - self.mean).clip(0)
+        self.mean = _MEMORY * self.mean + (1 - _MEMORY) * float(drops.mean())
+        return rewards
+
+    def state_dict(self) -> dict[str, Any]:
+        return {"mean": self.mean}
+
+    def load_state_dict(self, state: dict[str, Any]) -> None:
+        self.mean = state["mean"]
+
+
+class Adversary(Course):
+    def __init__(self, classifier: Classifier, train: Examples, dev: Examples, run: Run) -> None:
+        config, loss = run.config, BalancedLoss(train.labels, run)
+        epochs = config.reinforcement_epochs or config.epochs
+        super().__init__("adversarial", classifier, train.texts, loss, dev, epochs, run)
+        self.choices, self._labels = Choices(train.texts, run.candidates.relatives), train.labels
+        self._reader, self._reward = RewriteReader(classifier, self.choices), RunningReward()
+        with run.seeded("adversary"):
+            size = config.generator_size
+            embedding = word_embedding(len(self.choices.forms) + 2, size)
+            self.policy = Policy(embedding, size, size, _ACTIONS, both_ways=True).to(run.device)
+        self._learner = Learner(self.policy, config.generator_learning_rate)
+        self.phase.learners, self.phase.state = [*self.phase.learners, self._learner], [self._reward]
+
+    def learn(self, rows: np.ndarray) -> Figures:
+        slots = Slots.of(self.choices, rows)
+        log_probs = self.log_probs(slots, rows)
+        picks = sample(log_probs, 1)
+        clean = [self.tokens[row] for row in rows]
+        edited = self._reader.tokens(rows, slots.fill(picks.cpu().numpy())[:, 0])
+        with self.run.precision():
+            both = self.classifier.score(clean + edited).softmax(1).numpy()
+        before, after = both.reshape(2, len(rows), -1)[:, range(len(rows)), self._labels[rows]]
+        rewards, owner = (
+            torch.as_tensor(each, device=picks.device) for each in (self._reward(before - after), slots.owner)
+        )
+        rollout = Rollout(Forecast(log_probs), picks, owner, rewards[:, None])
+        figures = improve(self._learner, [rollout], len(rows), Algorithm("none"))
+        figures["edited_share"] = int(picks.count_nonzero()) / self.choices.lengths[rows].sum()
+        return {"loss": self.supervisor.learn(np.tile(rows, 2), clean + edited)} | figures
+
+    def log_probs(self, slots: Slots, rows: np.ndarray) -> torch.Tensor:
+        """Of each slot's actions. One that has no word is ruled out."""
+        valid = slots.options != slots.options[:, :1]
+        valid[:, 0] = True
+        mask = np.arange(slots.words.shape[1]) < self.choices.lengths[rows, None]
+        words, real, owner, place, allowed = (
+            torch.as_tensor(each, device=self.run.device)
+            for each in (slots.words, mask, slots.owner, slots.place, valid)
+        )
+        states = self.policy.states(self.policy.embedding(words), real)[owner, place]
+        return self.policy.log_probs(states, torch.arange(valid.shape[1], device=words.device), allowed)
