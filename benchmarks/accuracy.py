@@ -21,7 +21,7 @@ from antitone.config import DEFAULT_ENCODER
 from antitone.data.reading import read_examples
 from antitone.inference.folder import load_model
 from antitone.inference.model import Model
-from antitone.inference.predictors import DualPredictor
+from antitone.inference.two_sided import DualPredictor
 from antitone.methods.rcda import join, tune_tau
 from record import ANTITONE, record, timed
 

@@ -10,7 +10,7 @@ from antitone.data.examples import Examples
 from antitone.inference.explaining import explain
 from antitone.inference.model import Model
 from antitone.inference.polarity import polarity
-from antitone.nn.tokenizers import WordTokenizer
+from antitone.runtime.tokenizers import WordTokenizer
 from antitone.text.words import split_words
 
 Scores = list[np.ndarray]

@@ -16,7 +16,7 @@ from matplotlib.ticker import PercentFormatter
 from antitone.data.reading import read_examples
 from antitone.inference.folder import load_model
 from antitone.inference.predictors import SinglePredictor
-from antitone.inference.selector import follow, kept_places
+from antitone.runtime.selecting import follow, kept_places
 from antitone.text.passages import Passages
 from antitone.training.keeping import threshold_for
 from record import record, recorded
@@ -55,9 +55,12 @@ def measure() -> dict[str, list[list[float]]]:
         predictor = load_model(path).predictor
         selector = predictor.selector
         name = "selector" if selector.probe else "selector without the gist"
-        held_out, logits = selector.embeddings(dev.texts), selector.logits(selector.embeddings(test.texts))
+        held_out, logits = (
+            predictor.embeddings.embed(dev.texts),
+            selector.margins(predictor.embeddings.embed(test.texts)),
+        )
         for share in SHARES:
-            threshold = threshold_for(selector.logits(held_out), held_out.passages.lengths, share)
+            threshold = threshold_for(selector.margins(held_out), held_out.passages.lengths, share)
             places = kept_places(follow(logits > threshold, passages.lengths), logits, passages.lengths)
             add(name, predictor.reader, places)
             if not number:

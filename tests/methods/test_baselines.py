@@ -9,11 +9,11 @@ from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 from antitone import InputError, load
 from antitone.config import BASELINES, Config
 from antitone.data.in_memory import as_examples
-from antitone.inference.generator import Slots
-from antitone.inference.predictors import blend
+from antitone.inference.two_sided import blend
 from antitone.methods import agc, conda, lexical_at, plain, synda, vat
 from antitone.methods.fitting import start_run
-from antitone.nn.batches import pad
+from antitone.nn.runnable import pad
+from antitone.runtime.rewriting import Slots
 from antitone.text.antonym_rules import reverse_by_rule
 from antitone.text.choices import Choices
 from antitone.text.words import word_keys

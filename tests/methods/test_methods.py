@@ -6,6 +6,8 @@ import pytest
 import torch
 
 from antitone import InputError, SentimentClassifier, load
+from antitone.inference.structure import describe
+from antitone.inference.weights import weights_of
 from antitone.methods.rcda import tune_tau
 from toy import SCALES, WORDS, reviews, small
 
@@ -55,14 +57,14 @@ def test_a_seed_repeats_and_leaves_the_callers_randomness_alone(method, tmp_path
 
 def test_the_original_side_is_the_plain_model_and_stays_frozen(plain, dual):
     ours, theirs = dual.model_.predictor.original, plain.model_.predictor
-    torch.testing.assert_close(ours.state_dict(), theirs.state_dict(), rtol=0, atol=0)
+    torch.testing.assert_close(weights_of(ours), weights_of(theirs), rtol=0, atol=0)
 
 
 def test_dev_text_stays_out_of_every_vocabulary():
     classifier = small("rcda", epochs=1).fit(
         *reviews(60), dev=(["splendid zebra", "bad"], ["positive", "negative"])
     )
-    assert "zebra" not in str(classifier.model_.predictor.describe()) + str(
+    assert "zebra" not in str(describe(classifier.model_.predictor)) + str(
         classifier.model_.candidates.counts
     )
 

@@ -5,8 +5,9 @@ import torch
 from antitone import InputError, load
 from antitone.config import Config
 from antitone.data.in_memory import as_examples
-from antitone.inference.predictors import Calibration, MirrorPredictor
+from antitone.inference.predictors import Calibration
 from antitone.inference.reader import Reader
+from antitone.inference.two_sided import MirrorPredictor
 from antitone.methods import robust
 from antitone.text.edits import apply_edits
 from antitone.text.usage import Usage

@@ -4,8 +4,9 @@ import torch
 
 from antitone import InputError
 from antitone.config import SELECTORS, Config
-from antitone.inference.selector import follow, kept_places
 from antitone.nn.word_batch import WordBatch
+from antitone.runtime.selecting import follow, kept_places
+from antitone.runtime.word_grid import WordGrid
 from antitone.text.passages import Passages
 from antitone.training.keeping import draw_actions
 from antitone.training.selector_warm_up import _telling
@@ -31,7 +32,7 @@ def test_following_the_actions_equals_a_loop_over_the_words(seed):
 
 def test_a_word_is_sampled_given_the_action_before_it():
     torch.manual_seed(0)
-    batch = WordBatch(Passages(["a b"] * 4000), np.arange(4000), torch.device("cpu"))
+    batch = WordBatch(WordGrid(Passages(["a b"] * 4000), np.arange(4000)), torch.device("cpu"))
     logits = torch.tensor([[0.5, 0.99], [0.1, 0.8]]).logit().repeat(4000, 1)
     actions, applying = draw_actions(logits, batch)
     first, second = actions.view(-1, 2).float().T

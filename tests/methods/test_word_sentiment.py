@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 import torch
 
-from antitone.inference.word_scorer import WordReadings
 from antitone.nn.word_batch import WordBatch
+from antitone.nn.word_scorer import WordReadings
+from antitone.runtime.word_grid import WordGrid
 from antitone.text.passages import Passages
 from antitone.training.word_losses import distance
 from toy import reviews, small
@@ -29,7 +30,7 @@ def test_a_word_that_opposes_its_sentence_keeps_its_own_sign(wordwise):
 
 
 def test_the_distance_is_each_texts_mean_square_gap():
-    batch = WordBatch(Passages(["a b", "", "c"]), np.arange(3), torch.device("cpu"))
+    batch = WordBatch(WordGrid(Passages(["a b", "", "c"]), np.arange(3)), torch.device("cpu"))
     logits = torch.tensor([[0.9, 0.5], [0.3, 0.3], [0.1, 0.6]]).logit()
     assert distance(WordReadings(logits, logits), batch).tolist() == pytest.approx([0.08, 0, 0.25])
 

@@ -5,12 +5,13 @@ import torch
 from antitone import InputError
 from antitone.config import Config
 from antitone.nn import classifier as classifier_module
-from antitone.nn.batches import by_length, pad
 from antitone.nn.classifier import Classifier
 from antitone.nn.dropout import dropout
 from antitone.nn.lstm import LstmEncoder
 from antitone.nn.pretrained import load_pretrained
+from antitone.nn.runnable import pad
 from antitone.nn.transformer import TransformerEncoder, attend
+from antitone.runtime.batches import by_length
 
 CPU = torch.device("cpu")
 

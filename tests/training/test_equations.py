@@ -8,11 +8,12 @@ import pytest
 import torch
 
 from antitone.config import Config
-from antitone.inference.generator import Generator, Slots
-from antitone.inference.predictors import defers
-from antitone.inference.rewrite_reader import RewriteReader
+from antitone.inference.two_sided import defers
 from antitone.nn.classifier import Classifier
-from antitone.nn.tokenizers import START
+from antitone.nn.generator import Generator
+from antitone.runtime.rewrite_reader import RewriteReader
+from antitone.runtime.rewriting import Slots
+from antitone.runtime.tokenizers import START
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 from antitone.text.words import word_keys
@@ -89,7 +90,8 @@ def test_the_warm_up_loss_is_the_vocabularys_binary_cross_entropies():
     )
     # The mean over a partition of the vocabulary is the expectation over negatives drawn evenly.
     singles = torch.arange(len(setup.tokenizer))[:, None]
-    inputs = setup.generator.inputs(setup.slots, setup.ids)
+    *where, options, valid = setup.generator.tensors(setup.slots.layout(setup.ids))
+    inputs = setup.generator.states(*where), options, valid
     fast = torch.stack([multi_label_loss(setup.policy, *inputs, negatives) for negatives in singles]).mean()
     torch.testing.assert_close(fast, literal, rtol=1e-5, atol=0)
     torch.testing.assert_close(setup.gradient(fast), setup.gradient(literal), rtol=1e-3, atol=1e-4)

@@ -5,6 +5,7 @@ import torch
 from antitone import InputError
 from antitone.config import Config
 from antitone.data.in_memory import as_examples
+from antitone.inference.weights import weights_of
 from antitone.methods.fitting import fit_model
 from antitone.training.batching import Batches
 from antitone.training.calibration import calibrate
@@ -71,9 +72,7 @@ def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(method, stop_after, 
         fit_model(examples, None, Config.resolve(settings | {"seed": 1}), checkpoints=tmp_path, resume=True)
     resumed = fit_model(examples, None, Config.resolve(settings), checkpoints=tmp_path, resume=True)
     assert len(written) == len(unbroken.curves)  # no epoch ran twice
-    torch.testing.assert_close(
-        resumed.predictor.state_dict(), unbroken.predictor.state_dict(), rtol=0, atol=0
-    )
+    torch.testing.assert_close(weights_of(resumed.predictor), weights_of(unbroken.predictor), rtol=0, atol=0)
 
 
 def test_calibration_recovers_a_known_distortion():

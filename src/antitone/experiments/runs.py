@@ -17,7 +17,7 @@ from antitone.data.output import drafting, write_errors, write_text
 from antitone.errors import InputError
 from antitone.inference.folder import load_model, save_model
 from antitone.inference.model import Model
-from antitone.inference.predictors import DualPredictor
+from antitone.inference.two_sided import DualPredictor
 from antitone.methods.fitting import fingerprint, fit_model
 from antitone.training.checkpoints import discard_checkpoints
 

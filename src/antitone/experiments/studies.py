@@ -14,7 +14,7 @@ from antitone.data.examples import Examples
 from antitone.experiments.comparison import compare
 from antitone.experiments.published import TABLE_2
 from antitone.experiments.runs import Runs, Trained
-from antitone.inference.predictors import DualPredictor
+from antitone.inference.two_sided import DualPredictor
 from antitone.methods import agc, dsa
 from antitone.methods.fitting import start_run
 from antitone.text.sentiment import senses

@@ -5,9 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import torch
 
-from antitone.nn.infill import Infill
 from antitone.text.edits import Edit, apply_edits, merge_edits
 from antitone.text.moves import MOST_MOVES, Move, Site, swap
 from antitone.text.sentiment import senses, table
@@ -38,7 +36,9 @@ def by_rule(site: Site) -> list[Option]:
 
 
 class Filler:
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, device: str) -> None:
+        from antitone.nn.infill import Infill  # with torch, which an exported model does not otherwise need
+
         self._infill = Infill(name, [keys[0] for keys in table() if len(keys) == 1], device)
         self._places = {word: place for place, word in enumerate(self._infill.words)}
         self._priors = lru_cache(self._prior)

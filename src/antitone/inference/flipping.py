@@ -5,7 +5,6 @@ from functools import lru_cache
 from numbers import Integral
 
 import numpy as np
-import torch
 
 from antitone.config import DEFAULT_INFILL
 from antitone.errors import InputError
@@ -66,5 +65,5 @@ def open_filler(name: str | None, model: Model, note: Callable[[str], None]) -> 
 
 
 @lru_cache(maxsize=1)
-def _filler(name: str, device: torch.device) -> Filler:
+def _filler(name: str, device: str) -> Filler:
     return Filler(name, device)

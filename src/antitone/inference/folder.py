@@ -3,24 +3,21 @@
 import json
 import zlib
 from pathlib import Path
-from typing import Any, get_args
-
-import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from typing import Any
 
 from antitone.config import MAIN_SETTINGS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.inference.curves import draw_curves
 from antitone.inference.destination import MANIFEST, staged
+from antitone.inference.exported import SUFFIX, graph_files, with_graphs
 from antitone.inference.model import Model, Neutralised
-from antitone.inference.predictors import Predictor
+from antitone.inference.structure import PREDICTORS, describe, networks
+from antitone.runtime.classifying import Classifying
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
 FORMAT_VERSION = 1
-_PREDICTORS = {predictor.kind: predictor for predictor in get_args(Predictor)}
 _STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON = (
     "predictor.json",
     "weights.safetensors",
@@ -28,29 +25,28 @@ _STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON = (
     "lexicon.tsv.gz",
 )
 _CURVES, _CHART = "curves.json", "curves.svg"
-_NEEDED = (_STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON, _CURVES)
+_NEEDED = (_STRUCTURE, _COUNTS, _LEXICON, _CURVES)
 
 
 def save_model(model: Model, path: Path) -> None:
     with staged(path) as folder:
-        _write_json(folder / _STRUCTURE, model.predictor.describe())
+        _write_json(folder / _STRUCTURE, describe(model.predictor))
         _write_json(folder / _COUNTS, model.candidates.counts)
         _write_json(folder / _CURVES, model.curves, indent=1)
         (folder / _LEXICON).write_bytes(model.candidates.lexicon.packed)
         draw_curves(model.curves, folder / _CHART)
-        # Copies, since safetensors refuses tensors that share memory, as an LSTM's do on a GPU.
-        weights = {
-            name: tensor.to("cpu", copy=True).contiguous()
-            for name, tensor in model.predictor.state_dict().items()
-        }
-        try:
-            save_file(weights, folder / _WEIGHTS)
-        except SafetensorError as error:
-            raise OSError(str(error)) from error
-        (folder / _WEIGHTS).chmod((folder / _CURVES).stat().st_mode)  # safetensors ignores the umask
+        if model.engine == "torch":
+            from antitone.inference.weights import save_weights
+
+            save_weights(model.predictor, folder / _WEIGHTS)
+            (folder / _WEIGHTS).chmod((folder / _CURVES).stat().st_mode)  # safetensors ignores the umask
+        else:
+            for name, content in graph_files(model.predictor).items():
+                (folder / name).write_bytes(content)
         manifest = {
             "format_version": FORMAT_VERSION,
             "predictor": model.predictor.kind,
+            "engine": model.engine,
             "labels": model.scale.names,
             "labels_by_order": model.scale.by_order,
             "label_values": model.label_values,
@@ -58,7 +54,7 @@ def save_model(model: Model, path: Path) -> None:
             "neutralised": list(map(vars, model.neutralised)),
             "settings": model.settings,
             "dev_scores": model.dev_scores,
-            "files": {name: _checksum(folder / name) for name in (*_NEEDED, _CHART)},
+            "files": {file.name: _checksum(file) for file in sorted(folder.iterdir())},
         }
         _write_json(folder / MANIFEST, manifest, indent=1)
 
@@ -84,12 +80,16 @@ def load_model(path: Path, device: str = "auto", precision: str = "float32") -> 
 
 
 def _open(path: Path, manifest: dict[str, Any]) -> Model:
-    if manifest["format_version"] > FORMAT_VERSION or manifest["predictor"] not in _PREDICTORS:
+    if manifest["format_version"] > FORMAT_VERSION or manifest["predictor"] not in PREDICTORS:
         raise InputError(
             f"The model {path} has the format {manifest['format_version']} or a kind of predictor that this "
             f"antitone, which reads format {FORMAT_VERSION}, does not know. Upgrade antitone."
         )
-    for name in _NEEDED:
+    graphs = [Path(name).name for name in manifest["files"] if name.endswith(SUFFIX)]
+    stored = [_WEIGHTS] if manifest["engine"] == "torch" else graphs
+    if not stored:
+        raise ValueError("it lists no graphs")
+    for name in (*_NEEDED, *stored):
         if not (path / name).is_file():
             raise InputError(
                 f"The model {path} is incomplete: {name} is missing. Copy the whole folder again."
@@ -99,11 +99,16 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
                 f"The model {path} is damaged: {name} is not as written. Copy or train it again."
             )
     candidates = Candidates(Lexicon((path / _LEXICON).read_bytes()), _read_json(path / _COUNTS))
-    with torch.random.fork_rng(devices=[]):  # building a module draws its first weights
-        predictor = _PREDICTORS[manifest["predictor"]].restore(_read_json(path / _STRUCTURE), candidates)
-    predictor.load_state_dict(load_file(path / _WEIGHTS))
+    structure = _read_json(path / _STRUCTURE)
+    if manifest["engine"] == "torch":
+        from antitone.inference.weights import with_weights  # an exported model never imports torch
+
+        predictor = with_weights(structure, candidates, path / _WEIGHTS)
+    else:
+        predictor = with_graphs(structure, candidates, {name: (path / name).read_bytes() for name in stored})
+    classes = next(each.classes for _, each in networks(predictor) if isinstance(each, Classifying))
     labels = manifest["labels"]
-    if not len(set(labels)) == len(manifest["label_values"] or labels) == predictor.classes:
+    if not len(set(labels)) == len(manifest["label_values"] or labels) == classes:
         raise ValueError("it lists the wrong number of labels")
     if lacking := set(MAIN_SETTINGS) - manifest["settings"].keys():
         raise ValueError(f"it lacks the setting {min(lacking)}")
@@ -117,6 +122,7 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         manifest["label_values"],
         manifest["grouped_stars"],
         [Neutralised(**each) for each in manifest["neutralised"]],
+        engine=manifest["engine"],
     )
 
 

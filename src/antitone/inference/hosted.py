@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import torch
-
 from antitone.config import Config
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
@@ -14,8 +12,6 @@ from antitone.inference.destination import MANIFEST
 from antitone.inference.folder import load_model
 from antitone.inference.model import Model
 from antitone.inference.predictors import Calibration, SinglePredictor
-from antitone.nn.classifier import Classifier
-from antitone.nn.pretrained import load_classifier
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
@@ -36,6 +32,11 @@ def open_model(
 
 
 def _wrap(name: str, order: Sequence[str] | None) -> Model:
+    import torch  # an exported model never does
+
+    from antitone.nn.classifier import Classifier
+    from antitone.nn.pretrained import load_classifier
+
     tokenizer, encoder, labels = load_classifier(name)
     try:
         scale = LabelScale.infer(labels, order)

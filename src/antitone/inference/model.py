@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
-import torch
 
 from antitone.config import PRECISIONS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
-from antitone.inference.predictors import Decisions, Predictor
-from antitone.nn.hardware import choose_device, computing_in, memory_refusal
+from antitone.inference.predictors import Decisions
+from antitone.inference.structure import Predictor, networks
+from antitone.runtime.network import Network
 from antitone.text.candidates import Candidates
 
 _CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into tight batches
@@ -48,16 +48,22 @@ class Model:
     neutralised: list[Neutralised] = field(default_factory=list)
     # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
     precision: str = "float32"
+    engine: str = "torch"  # or, once exported, "onnx" or "onnx-int8"
 
     @property
-    def device(self) -> torch.device:
-        return next(self.predictor.parameters()).device
+    def device(self) -> str:
+        return self._first.whereabouts
+
+    @property
+    def _first(self) -> Network:
+        return next(networks(self.predictor))[1]
 
     def placed(self, device: str, precision: str) -> Self:
         """Ready to predict there."""
         if precision not in PRECISIONS:
             raise InputError(f"The precision must be one of {', '.join(PRECISIONS)}, not {precision!r}.")
-        self.predictor.to(choose_device(device)).eval()
+        for _, network in networks(self.predictor):
+            network.place(device)
         self.precision = precision
         return self
 
@@ -90,7 +96,7 @@ class Model:
     ) -> Iterator[tuple[Sequence[str], Decisions]]:
         """The texts in chunks of about so many `characters`, each with the predictor's decisions."""
         for chunk in chunks(texts, characters):
-            with memory_refusal(), computing_in(self.precision, self.device):
+            with self._first.computing(self.precision):
                 decisions = self.predictor.decide(chunk)
             yield chunk, decisions
 

@@ -66,8 +66,7 @@ def causal_terms(train: Examples, top: dict[str, int], run: Run) -> list[str]:
         return []
     with run.precision():
         embeddings = Embeddings.fetch(run.config.context_encoder, with_gists=True).to(run.device)
-        gists = embeddings([text for _, text, _ in listed]).gists
-    assert gists is not None
+        gists = embeddings.tensors([embeddings.gists([text for _, text, _ in listed])])[0]
     gists, sides = functional.normalize(gists), torch.tensor([side for *_, side in listed], device=run.device)
     closest = torch.empty(len(listed), device=run.device)
     for side in (-1, 1):

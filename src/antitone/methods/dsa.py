@@ -9,7 +9,8 @@ from itertools import product
 import numpy as np
 
 from antitone.data.examples import Examples
-from antitone.inference.predictors import BlendPredictor, Calibration, blend
+from antitone.inference.predictors import Calibration
+from antitone.inference.two_sided import BlendPredictor, blend
 from antitone.methods import plain
 from antitone.text.antonym_rules import reverse_by_rule
 from antitone.training.calibration import calibrate

@@ -14,7 +14,7 @@ from antitone.config import SELECTORS, Config
 from antitone.data.examples import Examples
 from antitone.data.splits import split
 from antitone.inference.model import Model
-from antitone.inference.predictors import Predictor
+from antitone.inference.structure import Predictor
 from antitone.methods import (
     agc,
     backtranslation,

@@ -10,13 +10,13 @@ import numpy as np
 import torch
 
 from antitone.data.examples import Examples
-from antitone.inference.generator import Slots
 from antitone.inference.predictors import SinglePredictor
-from antitone.inference.rewrite_reader import RewriteReader
 from antitone.methods import plain
 from antitone.nn.classifier import Classifier
 from antitone.nn.lstm import word_embedding
 from antitone.nn.policy import Policy
+from antitone.runtime.rewrite_reader import RewriteReader
+from antitone.runtime.rewriting import Slots
 from antitone.text.choices import Choices
 from antitone.training.balance import BalancedLoss
 from antitone.training.calibration import calibrated
@@ -31,7 +31,7 @@ _MEMORY = 0.9  # of the running mean, for each batch
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
-    classifier = plain.fit(train, dev, run).classifier
+    classifier = Classifier.of(plain.fit(train, dev, run).classifier)
     Adversary(classifier, train, dev, run).train()
     return calibrated(classifier, dev, run)[0]
 

@@ -63,4 +63,4 @@ def _reopen(path: Path, train: Examples, run: Run) -> Classifier:
             f"{path} has the labels {', '.join(model.scale.names)}, and these texts have "
             f"{', '.join(train.scale.names)}. Leave out start_from."
         )
-    return model.predictor.classifier.for_training(run.config)
+    return Classifier.of(model.predictor.classifier).for_training(run.config)

@@ -11,10 +11,11 @@ import numpy as np
 
 from antitone.config import Config
 from antitone.data.examples import Examples
-from antitone.inference.generator import Generator
-from antitone.inference.predictors import Calibration, DualPredictor, SinglePredictor, defers
+from antitone.inference.predictors import Calibration, SinglePredictor
+from antitone.inference.two_sided import DualPredictor, defers
 from antitone.methods import plain
 from antitone.nn.classifier import Classifier
+from antitone.nn.generator import Generator
 from antitone.text.choices import Choices
 from antitone.training import loop
 from antitone.training.calibration import calibrate
@@ -41,7 +42,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     antonymous = SinglePredictor(classifier, calibrate(logits, classes - 1 - dev.labels)[0])
     first, second = reinforcement.dev_original, antonymous.calibration.log_probs(logits)[:, ::-1]
     if config.sides == "antonymous":
-        return DualPredictor(original, antonymous, generator, None, Calibration())
+        return DualPredictor(original, None, Calibration(), antonymous, generator)
     tau = _fixed_tau(config, classes)
     if tau is None:
         tau = tune_tau(first, second, dev.labels)
@@ -49,7 +50,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
         original.calibration = antonymous.calibration = Calibration()
         first, second = original.decide(dev.texts).log_probs, Calibration().log_probs(logits)[:, ::-1]
     calibration, _ = calibrate(join(first, second, tau), dev.labels, with_bias=False)
-    return DualPredictor(original, antonymous, generator, tau, calibration)
+    return DualPredictor(original, tau, calibration, antonymous, generator)
 
 
 def join(first: np.ndarray, second: np.ndarray, tau: float) -> np.ndarray:

@@ -9,9 +9,11 @@ import numpy as np
 from antitone.analysis.shortcuts import Suspect, describe_terms, find_suspects, table_explains
 from antitone.data.examples import Examples, members
 from antitone.inference.model import Model, Neutralised
-from antitone.inference.predictors import Calibration, MirrorPredictor, SinglePredictor
+from antitone.inference.predictors import Calibration, SinglePredictor
+from antitone.inference.two_sided import MirrorPredictor
 from antitone.methods import plain
 from antitone.methods.rcda import join, tune_tau
+from antitone.nn.classifier import Classifier
 from antitone.text.language import looks_foreign
 from antitone.training.balance import PairLoss
 from antitone.training.calibration import calibrate
@@ -74,7 +76,7 @@ def _learn_pairs(train: Examples, dev: Examples, checker: SinglePredictor, run: 
     for rows in given:
         owners[rows] = rows[0]
     loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run)
-    classifier, texts = checker.classifier, [*train.texts, *made.values()]
+    classifier, texts = Classifier.of(checker.classifier), [*train.texts, *made.values()]
     start = weights_of(classifier)
     Course("pairs", classifier, texts, loss, dev, config.pair_epochs, run, members([*owners, *made])).train()
     return step_back(classifier, start, dev, run)

@@ -11,9 +11,10 @@ from antitone.config import DEFAULT_ENCODER, Config
 from antitone.data.examples import Examples
 from antitone.errors import InputError
 from antitone.inference.predictors import SelectivePredictor, SinglePredictor
-from antitone.inference.selector import Selector
 from antitone.methods import plain
+from antitone.nn.classifier import Classifier
 from antitone.nn.embeddings import Embeddings
+from antitone.nn.selector import Selector
 from antitone.text.language import looks_foreign
 from antitone.training import loop
 from antitone.training.calibration import calibrate
@@ -27,19 +28,23 @@ from antitone.training.selector_warm_up import warm_up_selector
 def fit(train: Examples, dev: Examples, run: Run) -> SelectivePredictor:
     config = run.config
     with run.seeded("selector"):  # first, so that a failed download wastes no training
-        selector = Selector(_embeddings(run), config.policy_size, len(train.scale.names)).to(run.device)
-    classifier = plain.fit(train, dev, run).classifier
+        embeddings = _embeddings(run).to(run.device)
+        widths = embeddings.width, embeddings.encoder.width if embeddings.encoder else 0
+        selector = Selector(*widths, config.policy_size, len(train.scale.names)).to(run.device)
+    classifier = Classifier.of(plain.fit(train, dev, run).classifier)
 
-    corpus, held_out = Corpus.of(train, selector, run), Corpus.of(dev, selector, run)
+    corpus, held_out = Corpus(train, embeddings, run), Corpus(dev, embeddings, run)
     warm_up_selector(selector, corpus, held_out, run)
     selector.thrift.fill_(config.thrift)
-    selector.shift(-threshold_for(selector.logits(corpus), corpus.passages.lengths, config.keep_share))
+    selector.shift(
+        -threshold_for(selector.margins(corpus.embedded), corpus.passages.lengths, config.keep_share)
+    )
 
     selection = Selection(selector, classifier, corpus, held_out, _algorithm(config), run)
     loop.train(selection.phase("policy", config.policy_epochs, joint=False), run)
     loop.train(selection.phase("joint", config.joint_epochs, joint=True), run)
     calibration, _ = calibrate(selection.read_dev()[0], dev.labels)
-    return SelectivePredictor(selector, SinglePredictor(classifier, calibration))
+    return SelectivePredictor(embeddings, selector, SinglePredictor(classifier, calibration))
 
 
 def _algorithm(config: Config) -> Algorithm:

@@ -14,7 +14,7 @@ from antitone.data.examples import Examples
 from antitone.inference.predictors import SinglePredictor
 from antitone.methods import plain
 from antitone.nn.classifier import Classifier
-from antitone.nn.windows import window_batches
+from antitone.runtime.windows import Windows
 from antitone.training.balance import BalancedLoss
 from antitone.training.calibration import calibrated
 from antitone.training.course import Course
@@ -31,10 +31,9 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
 class _Adversarial(Course):
     def learn(self, rows: np.ndarray) -> Figures:
         classifier, total = self.classifier.train(), 0.0
-        tokens, window = [self.tokens[row] for row in rows], classifier.encoder.window
-        for ids, mask in window_batches(
-            tokens, classifier.tokenizer, window, classifier.token_budget, classifier.device
-        ):
+        tokens = [self.tokens[row] for row in rows]
+        for batch in Windows(tokens, classifier.tokenizer, classifier.window, classifier.token_budget):
+            ids, mask = classifier.tensors(batch)
             probe = Probe(classifier, ids, mask, self.run)
             loss = probe.divergence(probe.worst(torch.randn(probe.shape, device=ids.device))) / len(rows)
             loss.backward()

@@ -10,9 +10,10 @@ import torch
 
 from antitone.data.examples import Examples
 from antitone.inference.predictors import Calibration, WordwisePredictor
-from antitone.inference.word_scorer import WordScorer
 from antitone.methods import plain
+from antitone.nn.classifier import Classifier
 from antitone.nn.probe import Probe
+from antitone.nn.word_scorer import Codes, WordScorer
 from antitone.training import loop
 from antitone.training.batching import Batches
 from antitone.training.calibration import calibrate, dev_figures
@@ -27,16 +28,20 @@ def fit(train: Examples, dev: Examples, run: Run) -> WordwisePredictor:
     config, reader = run.config, plain.fit(train, dev, run)
     with run.seeded("word scorer"):
         scorer = WordScorer(
-            reader.classifier.encoder.width, config.policy_size, reader.classes, config.word_steering
+            Classifier.of(reader.classifier).encoder.width,
+            config.policy_size,
+            len(train.scale.names),
+            config.word_steering,
         )
     predictor = WordwisePredictor(reader, scorer.to(run.device), Calibration())
     run.display.say("Reading each word with the encoder")
     with run.precision():
         encoded, held_out = predictor.encode(train.texts), predictor.encode(dev.texts)
+    codes = Codes(*scorer.tensors(encoded.codes))
     with torch.no_grad():
         assert isinstance(scorer.policy.embedding, Probe)
-        scorer.policy.embedding.fit_scale(encoded.features)
-        scorer.neutral.copy_(encoded.polarities[np.concatenate([[0], *encoded.passages.words])].median())
+        scorer.policy.embedding.fit_scale(codes.features)
+        scorer.neutral.copy_(codes.polarities[np.concatenate([[0], *encoded.passages.words])].median())
 
     batches = Batches(encoded.passages.lengths, _BATCH_SIZE, config.min_batches)
     learner = Learner(scorer, config.word_learning_rate, averaging_steps=len(batches))

@@ -1,24 +1,29 @@
-"""A tokenizer, an encoder and a linear head. A text longer than the encoder's window is read in windows."""
+"""A tokenizer, an encoder and a linear head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 
 from antitone.config import Config
 from antitone.errors import InputError
-from antitone.nn.batches import TOKEN_BUDGET
 from antitone.nn.dropout import dropout
-from antitone.nn.encoder import Encoder
+from antitone.nn.encoder import SAMPLE, Encoder
 from antitone.nn.lstm import LstmEncoder
 from antitone.nn.pretrained import HuggingFaceClassifier, HuggingFaceEncoder, load_pretrained
-from antitone.nn.tokenizers import START, UNKNOWN, SubwordTokenizer, WordTokenizer, restore_tokenizer
+from antitone.nn.runnable import Runnable
 from antitone.nn.transformer import TransformerEncoder
-from antitone.nn.windows import read_in_windows
+from antitone.runtime.batches import TOKEN_BUDGET
+from antitone.runtime.classifying import Classifying
+from antitone.runtime.tokenizers import START, UNKNOWN, SubwordTokenizer, WordTokenizer, restore_tokenizer
+from antitone.runtime.windows import Windows
+from antitone.text.candidates import Candidates
 
-ENCODERS = {
+_ENCODERS = {
     encoder.kind: encoder
     for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder, HuggingFaceClassifier)
 }
@@ -26,10 +31,15 @@ _HEAD_SIZE = 32
 _SCRATCH_WINDOW = 128
 
 
-class Classifier(nn.Module):
+def restore_encoder(description: dict[str, Any]) -> Encoder:
+    return _ENCODERS[description["kind"]](**description["arguments"])
+
+
+class Classifier(Runnable, Classifying):
     def __init__(self, tokenizer: WordTokenizer | SubwordTokenizer, encoder: Encoder, classes: int) -> None:
-        super().__init__()
-        self.tokenizer, self.encoder = tokenizer, encoder
+        Runnable.__init__(self)
+        Classifying.__init__(self, tokenizer, encoder.window, classes)
+        self.encoder = encoder
         self.dropout_rate = self.word_dropout = 0.0
         self.head = nn.Linear(encoder.width, classes)
         nn.init.normal_(self.head.weight, std=0.02)
@@ -78,55 +88,59 @@ class Classifier(nn.Module):
 
     def describe(self) -> dict[str, Any]:
         return {
-            "kind": self.encoder.kind,
-            "arguments": self.encoder.arguments,
-            "classes": self.head.out_features,
+            "encoder": self.encoder.describe(),
+            "classes": self.classes,
             "tokenizer": self.tokenizer.describe(),
         }
 
     @classmethod
-    def restore(cls, description: dict[str, Any]) -> "Classifier":
-        encoder = ENCODERS[description["kind"]](**description["arguments"])
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "Classifier":
+        encoder = restore_encoder(description["encoder"])
         return cls(restore_tokenizer(description["tokenizer"]), encoder, description["classes"])
 
     @property
-    def device(self) -> torch.device:
-        return self.head.weight.device
-
-    @property
     def token_budget(self) -> int:
-        """An LSTM keeps little for each token, less without gradients, and is quick only with many rows."""
-        if not isinstance(self.encoder, LstmEncoder):
-            return TOKEN_BUDGET * (4 if self.device.type == "cuda" else 1)
-        return (8 if torch.is_grad_enabled() else 32) * TOKEN_BUDGET
+        """In training. An LSTM, which has no window, keeps little for each token."""
+        return TOKEN_BUDGET * (8 if self.window is None else 4 if self.device.type == "cuda" else 1)
+
+    def reading_budget(self) -> int:
+        if self.window is None or self.device.type == "cuda":
+            return 4 * self.token_budget
+        return super().reading_budget()
+
+    def samples(self) -> dict[str, tuple[np.ndarray, ...]]:
+        return {"read": SAMPLE}
+
+    def run(self, graph: str, *arrays: np.ndarray) -> list[np.ndarray]:
+        if self.training:
+            self.eval()
+        return super().run(graph, *arrays)
+
+    def read(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        features = self._features(ids, mask)
+        return self.read_out(features), features
 
     def forward(self, tokens: Sequence[np.ndarray]) -> Tensor:
-        """Logits [texts, classes]."""
-        return self._in_windows(lambda ids, mask: self.read_out(self._read(ids, mask)), tokens)
+        """As `logits`, with gradients and dropout."""
+        windows = Windows(tokens, self.tokenizer, self.window, self.token_budget)
+        # Recomputing in the backward pass keeps a book-length text within the memory of one batch.
+        recompute = max(windows.counts) > 1 and sum(map(len, tokens)) > self.token_budget
+        read = partial(checkpoint, self.read, use_reentrant=False) if recompute else self.read
+        logits = torch.cat([read(*self.tensors(batch))[0] for batch in windows])[windows.order]
+        if len(logits) == len(tokens):
+            return logits
+        return torch.stack([part.mean(0) for part in logits.split(windows.counts)])
 
-    @torch.no_grad()
-    def features(self, tokens: Sequence[np.ndarray]) -> Tensor:
-        """What the head reads, [texts, width], with dropout off."""
-        return self.eval()._in_windows(self._read, tokens).float()
-
-    @torch.no_grad()
     def score(self, tokens: Sequence[np.ndarray]) -> Tensor:
-        """Logits on the CPU, with dropout off."""
-        if not len(tokens):
-            return torch.empty(0, self.head.out_features)
-        return self.eval()(tokens).cpu()
+        """`logits` as a tensor on the CPU."""
+        return torch.from_numpy(self.logits(tokens))
 
     def read_out(self, features: Tensor) -> Tensor:
         with torch.autocast(features.device.type, enabled=False):
             return self.head(dropout(features.float(), self.dropout_rate, self.training))
 
-    def _read(self, ids: Tensor, mask: Tensor) -> Tensor:
+    def _features(self, ids: Tensor, mask: Tensor) -> Tensor:
         if self.training and self.word_dropout:
             dropped = (torch.rand(ids.shape, device=ids.device) < self.word_dropout) & (ids > START)
             ids = ids.masked_fill(dropped, UNKNOWN)
         return self.encoder(ids, mask)
-
-    def _in_windows(self, read: Callable[[Tensor, Tensor], Tensor], tokens: Sequence[np.ndarray]) -> Tensor:
-        return read_in_windows(
-            read, tokens, self.tokenizer, self.encoder.window, self.token_budget, self.device
-        )

@@ -1,31 +1,22 @@
-"""What a selector's policy knows from pretraining, frozen: a vector for a word, and a gist for a text."""
+"""What a selector's policy knows from pretraining, frozen."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from torch import Tensor
 
-from antitone.nn.batches import TOKEN_BUDGET
-from antitone.nn.classifier import ENCODERS
-from antitone.nn.encoder import Encoder
+from antitone.nn.classifier import restore_encoder
+from antitone.nn.encoder import SAMPLE, Encoder
 from antitone.nn.pretrained import load_pretrained
-from antitone.nn.tokenizers import SubwordTokenizer, WordTokenizer, restore_tokenizer
-from antitone.nn.windows import read_in_windows
-from antitone.text.passages import Passages
+from antitone.nn.runnable import Runnable
+from antitone.runtime.embedding import Embedding
+from antitone.runtime.tokenizers import SubwordTokenizer, WordTokenizer, restore_tokenizer
+from antitone.text.candidates import Candidates
 
 
-@dataclass
-class Embedded:
-    passages: Passages
-    words: Tensor  # [forms, width]
-    gists: Tensor | None  # [texts, width]
-
-
-class Embeddings(nn.Module):
+class Embeddings(Runnable, Embedding):
     """Without an `encoder` there is only the table of word embeddings, and so no gists."""
 
     table: Tensor
@@ -33,10 +24,11 @@ class Embeddings(nn.Module):
     def __init__(
         self, tokenizer: WordTokenizer | SubwordTokenizer, shape: Sequence[int], encoder: Encoder | None
     ) -> None:
-        super().__init__()
-        self.tokenizer, self.encoder, self.width = tokenizer, encoder, shape[1]
+        Runnable.__init__(self)
+        Embedding.__init__(self, tokenizer, encoder.window if encoder else None)
+        self.encoder, self.width = encoder, shape[1]
         self.register_buffer("table", torch.empty(*shape, dtype=torch.float16))  # halves the saved size
-        self.requires_grad_(False)
+        self.requires_grad_(False).eval()
 
     @classmethod
     def fetch(cls, name: str, with_gists: bool) -> "Embeddings":
@@ -49,34 +41,21 @@ class Embeddings(nn.Module):
         embeddings.table.copy_(centred / centred.std())
         return embeddings
 
-    def forward(self, texts: Sequence[str]) -> Embedded:
-        passages = Passages(texts)
-        return Embedded(passages, self._words(passages.forms), self._gists(texts))
+    def samples(self) -> dict[str, tuple[np.ndarray, ...]]:
+        return {"pieces": (np.arange(3),)} | ({"gist": SAMPLE} if self.encoder else {})
 
-    def _words(self, words: Sequence[str]) -> Tensor:
-        """The mean over each word's sub-words, or zeros where it has none."""
-        pieces = self.tokenizer.encode(words)
-        ids, starts = (
-            torch.as_tensor(array, dtype=torch.int64, device=self.table.device)
-            for array in (np.concatenate(pieces), np.cumsum([0, *map(len, pieces[:-1])]))
-        )
-        return functional.embedding_bag(ids, self.table, starts).float()
+    def pieces(self, ids: Tensor) -> Tensor:
+        return self.table[ids].float()
 
-    @torch.no_grad()
-    def _gists(self, texts: Sequence[str]) -> Tensor | None:
-        if self.encoder is None:
-            return None
-        read, tokens = self.encoder.eval().mean_state, self.tokenizer.encode(texts)
-        return read_in_windows(
-            read, tokens, self.tokenizer, self.encoder.window, TOKEN_BUDGET, self.table.device
-        ).float()
+    def gist(self, ids: Tensor, mask: Tensor) -> Tensor:
+        assert self.encoder is not None
+        return self.encoder.mean_state(ids, mask)
 
     def describe(self) -> dict[str, Any]:
-        encoder = self.encoder and {"kind": self.encoder.kind, "arguments": self.encoder.arguments}
+        encoder = self.encoder and self.encoder.describe()
         return {"tokenizer": self.tokenizer.describe(), "shape": list(self.table.shape), "encoder": encoder}
 
     @classmethod
-    def restore(cls, description: dict[str, Any]) -> "Embeddings":
-        saved = description["encoder"]
-        encoder = ENCODERS[saved["kind"]](**saved["arguments"]) if saved else None
+    def restore(cls, description: dict[str, Any], candidates: Candidates) -> "Embeddings":
+        encoder = description["encoder"] and restore_encoder(description["encoder"])
         return cls(restore_tokenizer(description["tokenizer"]), description["shape"], encoder)

@@ -2,7 +2,13 @@
 
 from typing import Any, ClassVar
 
+import numpy as np
+import torch
 from torch import Tensor, nn
+
+from antitone.runtime.batches import padded
+
+SAMPLE = padded([np.arange(3, 8) % 3, np.arange(2), np.arange(3)])  # ids and a mask, to trace on
 
 
 class Encoder(nn.Module):
@@ -19,10 +25,18 @@ class Encoder(nn.Module):
         """As `forward`, but the mean over the tokens, which tells more before any fine-tuning."""
         return self(ids, mask)
 
+    def describe(self) -> dict[str, Any]:
+        return {"kind": self.kind, "arguments": self.arguments}
+
     def word_table(self) -> nn.Embedding:
         """The vector of each token, before any context."""
         assert isinstance(self.embedding, nn.Embedding)
         return self.embedding
+
+
+def exporting() -> bool:
+    """Whether a graph is being traced, which must take no short cut that depends on the batch or machine."""
+    return torch.jit.is_tracing()  # type: ignore[attr-defined]
 
 
 def masked_mean(states: Tensor, mask: Tensor) -> Tensor:

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from antitone.errors import InputError
-from antitone.nn.batches import by_length, pad
 from antitone.nn.pretrained import fetch
+from antitone.nn.runnable import pad
+from antitone.runtime.batches import by_length
 
 _CONTEXT = 40  # tokens on each side of the gap
 
@@ -48,8 +49,8 @@ class MaskedModel:
 class Infill:
     """`words` are those of the given ones that the model knows whole."""
 
-    def __init__(self, name: str, words: Sequence[str], device: torch.device) -> None:
-        self._masked, self._device = MaskedModel(name, device), device
+    def __init__(self, name: str, words: Sequence[str], device: str) -> None:
+        self._masked, self._device = MaskedModel(name, torch.device(device)), torch.device(device)
         self._encode, self._tokenizer = self._masked.encode, self._masked.tokenizer
         spaced = self._encode([f" {word}" for word in words])
         capital = self._encode([word.capitalize() for word in words])  # as it opens a sentence

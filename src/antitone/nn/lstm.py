@@ -4,9 +4,9 @@ import torch
 from torch import Tensor, nn
 
 from antitone.nn.dropout import dropout
-from antitone.nn.encoder import Encoder
+from antitone.nn.encoder import Encoder, exporting
 from antitone.nn.prefix_tree import pooled_states
-from antitone.nn.tokenizers import UNKNOWN
+from antitone.runtime.tokenizers import UNKNOWN
 
 # With fewer rows than this, or on a GPU, the fused kernel beats a loop over words.
 _MANY_ROWS = 32
@@ -34,10 +34,12 @@ def reverse_rows(ids: Tensor, mask: Tensor) -> Tensor:
 
 def run_backwards(lstm: nn.LSTM, inputs: Tensor, mask: Tensor) -> Tensor:
     """As `run_lstm`, reading each row from its last real word. The states stay in the words' order."""
-    order = reverse_rows(torch.arange(mask.numel(), device=mask.device).view_as(mask), mask).flatten()
+    order = reverse_rows(
+        mask.new_ones(mask.shape, dtype=torch.int64).flatten().cumsum(0).view_as(mask) - 1, mask
+    ).flatten()
 
     def turned(rows: Tensor) -> Tensor:
-        return rows.flatten(0, 1).index_select(0, order).unflatten(0, mask.shape)
+        return rows.flatten(0, 1).index_select(0, order).view_as(rows)
 
     return turned(run_lstm(lstm, turned(inputs)))
 
@@ -79,9 +81,10 @@ class LstmEncoder(Encoder):
         return torch.cat(pooled, 1)
 
     def _pool(self, lstm: nn.LSTM, ids: Tensor, mask: Tensor) -> Tensor:
-        if ids.is_cpu and len(ids) >= _MANY_ROWS and not (self.training or torch.is_grad_enabled()):
+        frozen = not (self.training or torch.is_grad_enabled() or exporting())
+        if frozen and ids.is_cpu and len(ids) >= _MANY_ROWS:
             return pooled_states(self.embedding, lstm, ids, mask, self.pooling)
         states = run_lstm(lstm, dropout(self.embedding(ids), self.input_dropout, self.training))
         if self.pooling == "max":
             return states.masked_fill(~mask[..., None], -1).max(1).values  # states exceed -1
-        return states[torch.arange(len(ids), device=ids.device), mask.sum(1) - 1]
+        return states[torch.arange(ids.shape[0], device=ids.device), mask.sum(1) - 1]

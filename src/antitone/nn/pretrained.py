@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from antitone.errors import InputError
 from antitone.nn.encoder import Encoder, masked_mean
-from antitone.nn.tokenizers import SubwordTokenizer
 from antitone.nn.transformer import TransformerEncoder
+from antitone.runtime.tokenizers import SubwordTokenizer
 
 _BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
 _LONGEST_WINDOW = 512  # attention is quadratic, and a long text is read in windows anyway

@@ -11,9 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from antitone.nn.dropout import dropout
-from antitone.nn.encoder import Encoder, masked_mean
+from antitone.nn.encoder import Encoder, exporting, masked_mean
 
 _SHORT = 320  # tokens
+_ONE_DNN = torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get("avx2"))
 
 
 class Packing:
@@ -22,8 +23,8 @@ class Packing:
     def __init__(self, mask: Tensor) -> None:
         self.mask = mask
         self._cells = mask.flatten().nonzero()[:, 0]
-        self._tokens = mask.flatten().cumsum(0) - 1  # padding repeats the token before it
-        self.firsts = self._tokens[:: mask.shape[1]]
+        self._tokens = mask.flatten().long().cumsum(0) - 1  # padding repeats the token before it
+        self.firsts = self._tokens.view_as(mask)[:, 0]
 
     def pack(self, grid: Tensor) -> Tensor:
         flat = grid.flatten(0, 1)
@@ -31,7 +32,16 @@ class Packing:
 
     def unpack(self, tokens: Tensor) -> Tensor:
         flat = tokens if len(tokens) == len(self._tokens) else tokens.index_select(0, self._tokens)
-        return flat.unflatten(0, self.mask.shape)
+        return flat.view(*self.mask.shape, -1)
+
+
+def project(linear: nn.Linear, states: Tensor, gelu: bool = False) -> Tensor:
+    """To predict in float32 on x86, oneDNN's product stands in for MKL's, which is half as fast on AMD."""
+    plain = torch.is_grad_enabled() or torch.is_autocast_enabled("cpu") or exporting()
+    if _ONE_DNN and states.is_cpu and not plain:
+        after = "gelu" if gelu else "none"
+        return torch.ops.mkldnn._linear_pointwise(states, linear.weight, linear.bias, after, [], "none")
+    return functional.gelu(linear(states)) if gelu else linear(states)
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
@@ -55,15 +65,17 @@ class Layer(nn.Module):
 
     def forward(self, states: Tensor, packing: Packing, first_only: bool) -> Tensor:
         """From [tokens, width] to the same, or to [batch, width] for each row's first token."""
-        projected = packing.unpack(self.query_key_value(states)).unflatten(2, (3, self.heads, -1))
+        projected = packing.unpack(project(self.query_key_value, states)).view(
+            *packing.mask.shape, 3, self.heads, -1
+        )
         query, key, value = (part.transpose(1, 2) for part in projected.unbind(2))  # [row, head, token, size]
         if first_only:
             states, query = states[packing.firsts], query[:, :, :1]
         attended = attend(query, key, value, packing.mask[:, None, None])
         grid = attended.transpose(1, 2).flatten(2)
-        change = self.attention_output(grid[:, 0] if first_only else packing.pack(grid))
+        change = project(self.attention_output, grid[:, 0] if first_only else packing.pack(grid))
         states = self.attention_norm(states + dropout(change, self.dropout_rate, self.training))
-        change = self.contract(functional.gelu(self.expand(states)))
+        change = project(self.contract, project(self.expand, states, gelu=True))
         return self.output_norm(states + dropout(change, self.dropout_rate, self.training))
 
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import torch
 
-from antitone.nn.batches import by_length, pad
 from antitone.nn.pretrained import fetch
+from antitone.nn.runnable import pad
+from antitone.runtime.batches import by_length
 
 _LONGEST = 256  # tokens; a sentence has far fewer
 

@@ -1,71 +1,75 @@
-"""A batch of texts for the small LSTMs that read one vector for each whole word."""
+"""Move between the grid and the flat run of a `runtime.word_grid.WordGrid`, and pool over each text."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
-from antitone.nn.batches import POLICY_BUDGET, by_length, pad
+from antitone.runtime.word_grid import WordGrid, word_grids
 from antitone.text.passages import Passages
 
+SAMPLE = WordGrid(Passages(["a b c d", "e", "a f"]), np.arange(3))  # of 3 texts and 7 forms, to trace on
 
-class WordBatch:
-    """The words stand in a padded grid for the LSTM, and in one flat run, text after text, for all else.
 
-    Each row of the grid opens with the empty form, so that an empty text has a state to read.
-    """
-
-    def __init__(self, passages: Passages, rows: np.ndarray, device: torch.device) -> None:
-        self.rows, self.lengths = rows, passages.lengths[rows]
-        forms, self.mask = pad([np.concatenate([[0], passages.words[row]]) for row in rows], device)
-        self.forms, self._ids = forms.unique(return_inverse=True)  # each distinct form is prepared once
-        self.owner, place = self.mask[:, 1:].nonzero(as_tuple=True)
-        self._cells = self.owner * forms.shape[1] + place + 1
-        self._sizes = torch.as_tensor(self.lengths.clip(1), device=device)
-
-    def __len__(self) -> int:
-        return len(self.rows)
+@dataclass
+class Words:
+    texts: Tensor  # [texts] rows of the passages
+    forms: Tensor  # [forms] the distinct ones
+    ids: Tensor  # [texts, 1 + longest] places in `forms`
+    mask: Tensor
+    owner: Tensor  # [words] the text that each is in
+    cells: Tensor  # [words] and where, in the flattened grid
 
     def grid(self, vectors: Tensor) -> Tensor:
         """From [forms, size] to [texts, 1 + longest, size]."""
-        return functional.embedding(self._ids, vectors)
+        return functional.embedding(self.ids, vectors)
 
     def flat(self, grid: Tensor) -> Tensor:
         """From [texts, 1 + longest, ...] to [words, ...]."""
-        return grid.flatten(0, 1).index_select(0, self._cells)
+        return grid.flatten(0, 1).index_select(0, self.cells)
 
     def spread(self, values: Tensor) -> Tensor:
         """From a value for each of the passages' forms to [words]."""
-        return values[self.forms[self.flat(self._ids)]]
+        return values[self.forms[self.flat(self.ids)]]
 
     def total(self, values: Tensor) -> Tensor:
         """From [words, ...] to each text's sum."""
-        return values.new_zeros(len(self), *values.shape[1:]).index_add(0, self.owner, values)
+        return self._each(values).scatter_add(0, self._owners(values), values)
 
     def mean(self, values: Tensor) -> Tensor:
         """From [words] to each text's mean, which is 0 for an empty one."""
-        return self.total(values) / self._sizes
+        return self.total(values) / (self.mask.sum(1) - 1).clamp(1)
 
     def softmax(self, values: Tensor) -> Tensor:
         """Of [words, columns], over each text's words."""
-        owners = self.owner[:, None].expand_as(values)
-        peaks = values.new_zeros(len(self), values.shape[1])
-        peaks = peaks.scatter_reduce(0, owners, values.detach(), "amax", include_self=False)
+        peaks = (self._each(values) - torch.inf).scatter_reduce(
+            0, self._owners(values), values.detach(), "amax"
+        )
         powers = (values - peaks[self.owner]).exp()
         return powers / self.total(powers).index_select(0, self.owner)
 
-    def by_row(self, values: Tensor) -> dict[int, np.ndarray]:
-        """From [words, ...] to an array for each text, under its row."""
-        parts = np.split(values.cpu().numpy(), self.lengths.cumsum()[:-1])
-        return dict(zip(self.rows.tolist(), parts, strict=True))
+    def _each(self, values: Tensor) -> Tensor:
+        return values.new_zeros(self.mask.shape[0], *values.shape[1:])
+
+    def _owners(self, values: Tensor) -> Tensor:
+        return self.owner[(slice(None), *[None] * (values.dim() - 1))].expand_as(values)
+
+
+class WordBatch(Words):
+    """For training, which also wants the rows and their lengths as arrays."""
+
+    def __init__(self, grid: WordGrid, device: torch.device) -> None:
+        super().__init__(*(torch.as_tensor(each, device=device) for each in grid.layout))
+        self.rows, self.lengths = grid.rows, grid.lengths
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 def word_batches(
     passages: Passages, device: torch.device, rows: np.ndarray | None = None
 ) -> Iterator[WordBatch]:
-    """The texts at `rows`, or all, in batches of like length that fit in memory."""
-    rows = np.arange(len(passages.texts)) if rows is None else rows
-    for piece in by_length(passages.lengths[rows] + 1, POLICY_BUDGET):
-        yield WordBatch(passages, rows[piece], device)
+    return (WordBatch(grid, device) for grid in word_grids(passages, rows))

@@ -8,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from antitone.data.examples import Examples
-from antitone.nn.batches import by_length, pad
 from antitone.nn.infill import MaskedModel
+from antitone.nn.runnable import pad
+from antitone.runtime.batches import by_length
 from antitone.text.choices import Choices
 from antitone.training import loop
 from antitone.training.batching import Batches

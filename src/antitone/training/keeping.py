@@ -1,31 +1,30 @@
 """What the selector's phases share: sampling its actions, and holding it to the share of words to keep."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from antitone.data.examples import Examples
-from antitone.inference.selector import Selector, follow, openings
-from antitone.nn.embeddings import Embedded
+from antitone.nn.embeddings import Embeddings
 from antitone.nn.policy import either_or
 from antitone.nn.word_batch import WordBatch
+from antitone.runtime.selecting import follow, openings
 from antitone.training.policy_gradient import sample
 from antitone.training.run import Run
 
 _STIFFNESS = 5.0
 
 
-@dataclass
-class Corpus(Embedded):
-    labels: np.ndarray
+class Corpus:
+    """Embedded texts, with their labels and their vectors on the device."""
 
-    @classmethod
-    def of(cls, examples: Examples, selector: Selector, run: Run) -> "Corpus":
+    def __init__(self, examples: Examples, embeddings: Embeddings, run: Run) -> None:
         with run.precision():
-            return cls(**vars(selector.embeddings(examples.texts)), labels=examples.labels)
+            self.embedded = embeddings.embed(examples.texts)
+        self.passages, self.labels = self.embedded.passages, examples.labels
+        self.words, self.gists = embeddings.tensors([self.embedded.words, self.embedded.gists])
 
 
 def draw_actions(logits: Tensor, batch: WordBatch) -> tuple[Tensor, Callable[[Tensor], Tensor]]:

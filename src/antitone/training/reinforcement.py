@@ -6,11 +6,13 @@ import numpy as np
 import torch
 
 from antitone.data.examples import Examples
-from antitone.inference.generator import Generator, Slots
 from antitone.inference.predictors import SinglePredictor
-from antitone.inference.rewrite_reader import RewriteReader
-from antitone.nn.batches import POLICY_BUDGET, by_length
 from antitone.nn.classifier import Classifier
+from antitone.nn.generator import Generator
+from antitone.runtime.batches import POLICY_BUDGET, by_length
+from antitone.runtime.classifying import Classifying
+from antitone.runtime.rewrite_reader import RewriteReader
+from antitone.runtime.rewriting import Slots
 from antitone.text.choices import Choices
 from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
@@ -87,10 +89,10 @@ class Reinforcement:
         )
         return figures | {"flip_rate": self._flip_rate(rewrites)}
 
-    def dev_logits(self, classifier: Classifier, rewrites: list[np.ndarray]) -> np.ndarray:
+    def dev_logits(self, classifier: Classifying, rewrites: list[np.ndarray]) -> np.ndarray:
         tokens = RewriteReader(classifier, self.dev_choices).tokens(np.arange(len(rewrites)), rewrites)
         with self.run.precision():
-            return classifier.score(tokens).numpy()
+            return classifier.logits(tokens)
 
     def _flip_rate(self, rewrites: list[np.ndarray]) -> float:
         """Of the original side's predictions off the scale's middle, the share that rewrites reverse."""

@@ -6,8 +6,8 @@ import numpy as np
 import torch
 
 from antitone.data.examples import Examples
-from antitone.inference.rewrite_reader import RewriteReader
 from antitone.nn.classifier import Classifier
+from antitone.runtime.rewrite_reader import RewriteReader
 from antitone.text.choices import Choices
 from antitone.training.balance import BalancedLoss
 from antitone.training.course import Course

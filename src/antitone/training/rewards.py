@@ -5,7 +5,19 @@ from typing import Any
 import numpy as np
 import torch
 
-from antitone.inference.rewrite_reader import RewriteReader
+from antitone.nn.classifier import Classifier
+from antitone.runtime.rewrite_reader import RewriteReader
+
+
+@torch.no_grad()
+def score_rewrites(reader: RewriteReader, rows: np.ndarray, rewrites: np.ndarray) -> torch.Tensor:
+    """Logits on the CPU for `rewrites` [n, longest], many of which come from the same text."""
+    classifier = Classifier.of(reader.classifier).eval()
+    if reader.ids is None or classifier.window is not None or classifier.device.type != "cpu":
+        return classifier.score(reader.tokens(rows, rewrites))
+    # With no windows to cut, the rewrites go in as one array, which keeps those of a text together.
+    mask = np.arange(rewrites.shape[1]) < reader.choices.lengths[rows, None]
+    return torch.from_numpy(classifier.run("read", reader.ids[rewrites], mask)[0])
 
 
 class DualReward:
@@ -14,7 +26,7 @@ class DualReward:
     ) -> None:
         self.original, self.antonymous = original, antonymous
         self.alpha = 0.0
-        self._reversed = original.classifier.head.out_features - 1 - labels
+        self._reversed = original.classifier.classes - 1 - labels
         # A rewrite is known by a random linear hash of its forms; two differ with odds of about 2**-50.
         self._multipliers = np.random.default_rng(0).integers(
             1 << 63, size=original.choices.lengths.max() + 1
@@ -74,7 +86,9 @@ class DualReward:
         if len(text):
             _, first, copies = np.unique(hashes[text, draw], return_index=True, return_inverse=True)
             probabilities = (
-                reader.score(rows[text[first]], rewrites[text[first], draw[first]]).softmax(1).numpy()
+                score_rewrites(reader, rows[text[first]], rewrites[text[first], draw[first]])
+                .softmax(1)
+                .numpy()
             )
             known[text, draw] = probabilities[copies, self._reversed[rows[text]]]
         return known

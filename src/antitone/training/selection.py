@@ -4,10 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from antitone.inference.selector import Selector, View, follow, kept_places
 from antitone.nn.classifier import Classifier
 from antitone.nn.policy import either_or
+from antitone.nn.selector import Selector, View
 from antitone.nn.word_batch import WordBatch, word_batches
+from antitone.runtime.selecting import follow, kept_places
 from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.calibration import dev_figures
@@ -88,7 +89,8 @@ class Selection:
     def read_dev(self) -> tuple[np.ndarray, float]:
         """Set the selector's threshold on dev. Returns the classifier's logits there, and the share kept."""
         passages = self.dev.passages
-        logits = self.selector.logits(self.dev)
+        self.selector.threshold.zero_()
+        logits = self.selector.margins(self.dev.embedded)
         self.selector.threshold.fill_(threshold_for(logits, passages.lengths, self.run.config.keep_share))
         actions = follow(logits > float(self.selector.threshold), passages.lengths)
         texts = [passages.render(*kept) for kept in enumerate(kept_places(actions, logits, passages.lengths))]
@@ -100,7 +102,7 @@ class Selection:
         """One sample of each text. `read` gets the tokens that the classifier read, and the share kept."""
         corpus, rows = self.corpus, batch.rows.tolist()
         labels = torch.as_tensor(corpus.labels[rows], device=self.run.device)
-        first = self.selector(batch, corpus)
+        first = self.selector(batch, corpus.words, corpus.gists)
         actions, applying = draw_actions(first.logits, batch)
 
         def forecast(view: View) -> Forecast:
@@ -125,5 +127,5 @@ class Selection:
             actions[:, None],
             batch.owner,
             rewards,
-            lambda: forecast(self.selector(batch, corpus)),
+            lambda: forecast(self.selector(batch, corpus.words, corpus.gists)),
         )

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from antitone.inference.selector import Selector
+from antitone.nn.selector import Selector
 from antitone.nn.word_batch import WordBatch, word_batches
 from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
@@ -39,14 +39,14 @@ def warm_up_selector(selector: Selector, corpus: Corpus, dev: Corpus, run: Run) 
     config, loss_of = run.config, BalancedLoss(corpus.labels, run)
     with run.seeded("bag"):
         bag = nn.Linear(2 * selector.size, selector.verdict.out_features).to(run.device)
-    if selector.probe and corpus.gists is not None:
+    if selector.probe:
         selector.probe.fit_scale(corpus.gists)
     batches = Batches(corpus.passages.lengths, _BATCH_SIZE, config.min_batches)
     learner = Learner(nn.ModuleList([selector, bag]), _RATE, averaging_steps=len(batches))
 
     def guesses(batch: WordBatch, source: Corpus, noise: float) -> tuple[list[Tensor], Tensor]:
         """Logits from the policy, the bag of kept words and the whole bag; and the other costs."""
-        view = selector(batch, source, noise)
+        view = selector(batch, source.words, source.gists, noise)
         actions, applying = draw_actions(view.logits, batch)
         chances = applying(view.logits).sigmoid()
         gates = actions + chances - chances.detach()  # straight-through (Bengio et al. 2013)

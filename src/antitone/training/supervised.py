@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from antitone.nn.batches import by_length
 from antitone.nn.classifier import Classifier
+from antitone.runtime.batches import by_length
 from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.learner import Learner

@@ -5,9 +5,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from antitone.inference.generator import Generator, Slots
-from antitone.nn.batches import POLICY_BUDGET, by_length
+from antitone.nn.generator import Generator
 from antitone.nn.policy import Policy
+from antitone.runtime.batches import POLICY_BUDGET, by_length
+from antitone.runtime.rewriting import Slots
 from antitone.text.choices import Choices
 from antitone.training.batching import Batches
 from antitone.training.learner import Learner
@@ -44,7 +45,8 @@ def warm_up(generator: Generator, choices: Choices, run: Run) -> None:
         negatives = torch.randint(len(generator.tokenizer), (_NEGATIVES,), device=run.device)
         total = 0.0
         for piece in by_length(choices.lengths[rows], POLICY_BUDGET):
-            inputs = generator.inputs(Slots.of(choices, rows[piece]), ids)
+            *where, options, valid = generator.tensors(Slots.of(choices, rows[piece]).layout(ids))
+            inputs = generator.states(*where), options, valid
             loss = multi_label_loss(policy, *inputs, negatives) / choices.lengths[rows].sum()
             loss.backward()
             total += loss.item()

@@ -6,9 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from antitone.inference.word_scorer import Encoded, WordReadings, WordScorer
 from antitone.nn.policy import either_or
 from antitone.nn.word_batch import WordBatch, word_batches
+from antitone.nn.word_scorer import Codes, WordReadings, WordScorer
+from antitone.runtime.scoring import Encoded
 from antitone.training.balance import BalancedLoss
 from antitone.training.learner import Learner
 from antitone.training.loop import Figures
@@ -30,13 +31,14 @@ class WordLosses:
         self, scorer: WordScorer, encoded: Encoded, labels: np.ndarray, learner: Learner, run: Run
     ) -> None:
         self.scorer, self.encoded, self.labels, self.learner, self.run = scorer, encoded, labels, learner, run
+        self.codes = Codes(*scorer.tensors(encoded.codes))
         self.loss_of = BalancedLoss(labels, run)
 
     def supervised(self, rows: np.ndarray) -> Figures:
         """One update on distance - log Pr(y | forward) - log Pr(y | backward)."""
         total = gaps = 0.0
         for batch in self._batches(rows):
-            readings = self.scorer(batch, self.encoded, _DROPOUT)
+            readings = self.scorer(batch, self.codes, _DROPOUT)
             both = self.scorer.class_logits(batch, readings.weights, readings.polarities).unbind(1)
             gap = distance(readings, batch).sum()
             loss = self.run.config.word_agreement * gap + sum(
@@ -52,7 +54,7 @@ class WordLosses:
         return improve(self.learner, map(self._roll_out, self._batches(rows)), len(rows), Algorithm("group"))
 
     def _roll_out(self, batch: WordBatch) -> Rollout:
-        config, readings = self.run.config, self.scorer(batch, self.encoded, _DROPOUT)
+        config, readings = self.run.config, self.scorer(batch, self.codes, _DROPOUT)
         log_probs = either_or(readings.logits.flatten())  # a slot for each word and direction
         picks = sample(log_probs, config.word_samples)
         polarities = 2.0 * picks.view(-1, 2, config.word_samples) - 1

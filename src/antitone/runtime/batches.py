@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-import torch
-from torch import Tensor
 
 # A batch holds at most this many token places, which bounds memory whatever the texts' lengths.
 TOKEN_BUDGET = 4096
@@ -27,10 +25,10 @@ def by_length(lengths: Sequence[int] | np.ndarray, budget: int = TOKEN_BUDGET) -
     return np.split(order, cuts) if len(order) else []
 
 
-def pad(rows: Sequence[np.ndarray], device: torch.device, value: int = 0) -> tuple[Tensor, Tensor]:
+def padded(rows: Sequence[np.ndarray], value: int = 0) -> tuple[np.ndarray, np.ndarray]:
     """Ids [batch, longest] and the mask of the real ones."""
     lengths = np.fromiter(map(len, rows), np.int64, len(rows))
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, value, np.int64)
     ids[mask] = np.concatenate(rows)
-    return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
+    return ids, mask

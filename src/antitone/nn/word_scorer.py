@@ -1,6 +1,7 @@
 """The Word Sentiment Network of Ji (2019): each word's probability of being positive, read both ways."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -8,18 +9,15 @@ from torch import Tensor, nn
 
 from antitone.nn.policy import Policy
 from antitone.nn.probe import Probe
-from antitone.nn.word_batch import WordBatch, word_batches
-from antitone.text.passages import Passages
+from antitone.nn.runnable import Runnable
+from antitone.nn.word_batch import SAMPLE, Words
+from antitone.runtime.scoring import Scoring
 
 
-@dataclass
-class Encoded:
-    """What the encoder makes of some texts. It reads each word by itself, so no word sees its sentence."""
-
-    passages: Passages
+class Codes(NamedTuple):
     features: Tensor  # [forms, width]
     polarities: Tensor  # [forms]
-    worded: Tensor  # [forms] false for punctuation, which stays at a probability of one half
+    worded: Tensor  # [forms] 0 for punctuation, which stays at a probability of one half
     steers: Tensor  # [texts] the polarity of each whole text
 
 
@@ -34,15 +32,15 @@ class WordReadings:
         return (self.logits / 2).tanh()
 
 
-class WordScorer(nn.Module):
+class WordScorer(Runnable, Scoring):
     """Two LSTMs correct each word's own polarity, one from the words before it and one from those after.
 
     A text's label comes from a weighted mean of its words. Only the weights may look at the whole text.
     """
 
     def __init__(self, width: int, size: int, classes: int, steering: bool) -> None:
-        super().__init__()
-        self.arguments = {"width": width, "size": size, "classes": classes, "steering": steering}
+        Runnable.__init__(self)
+        Scoring.__init__(self, width, size, classes, steering)
         self.policy = Policy(Probe(width, size), size, size, options=2, both_ways=True)
         self.correction = nn.Parameter(torch.zeros(2, size))
         self.neutral = nn.Parameter(torch.zeros(()))  # the polarity that the encoder gives a plain word
@@ -51,34 +49,34 @@ class WordScorer(nn.Module):
         self.places = nn.Parameter(torch.linspace(-0.8, 0.8, classes))
         self.log_sharpness = nn.Parameter(torch.tensor(classes - 1.0).log())
 
-    def forward(self, batch: WordBatch, encoded: Encoded, noise: float = 0.0) -> WordReadings:
+    def forward(self, batch: Words, encoded: Codes, noise: float = 0.0) -> WordReadings:
         """`noise` is the rate of dropout, and of texts left unsteered, whose words must do the work."""
         vectors = batch.grid(self.policy.embedding(encoded.features[batch.forms], noise))
         states = batch.flat(self.policy.states(vectors, batch.mask))
         own, worded = (batch.spread(values) for values in (encoded.polarities - self.neutral, encoded.worded))
-        logits = worded[:, None] * (own[:, None] + (states.unflatten(1, (2, -1)) * self.correction).sum(2))
+        logits = worded[:, None] * (
+            own[:, None] + (states.view(-1, *self.correction.shape) * self.correction).sum(2)
+        )
         attention = self.policy.logits(states, torch.arange(2, device=states.device))
         if self.log_steering is not None:
-            steers = encoded.steers[batch.rows] * self.log_steering.exp()
+            steers = encoded.steers[batch.texts] * self.log_steering.exp()
             if noise:
                 steers = steers * (torch.rand_like(steers) >= noise)
-            attention = attention + steers[batch.owner, None] * (logits.detach() / 2).tanh()
+            attention = attention + steers[batch.owner][:, None] * (logits.detach() / 2).tanh()
         return WordReadings(logits, batch.softmax(attention))
 
-    def class_logits(self, batch: WordBatch, weights: Tensor, polarities: Tensor) -> Tensor:
+    def class_logits(self, batch: Words, weights: Tensor, polarities: Tensor) -> Tensor:
         """[texts, ..., classes], from polarities [words, ...] between -1 and 1."""
         means = batch.total(weights * polarities)
         return -self.log_sharpness.exp() * (means[..., None] - self.places) ** 2
 
-    @torch.no_grad()
-    def read(self, encoded: Encoded) -> tuple[np.ndarray, list[np.ndarray]]:
-        """Each text's class logits, and a table of its words: the two logits and the mean weight."""
-        logits = np.empty((len(encoded.passages.texts), len(self.places)), np.float32)
-        words: dict[int, np.ndarray] = {}
+    def samples(self) -> dict[str, tuple[np.ndarray, ...]]:
+        shapes = (7, self.description["width"]), (7,), (7,), (3,)
+        return {"score": (*(np.zeros(shape, np.float32) for shape in shapes), *SAMPLE.layout)}
+
+    def score(self, *tensors: Tensor) -> tuple[Tensor, Tensor]:
+        codes, batch = Codes(*tensors[:4]), Words(*tensors[4:])
         with torch.autocast(self.places.device.type, enabled=False):
-            for batch in word_batches(encoded.passages, self.places.device):
-                found = self(batch, encoded)
-                both = self.class_logits(batch, found.weights, found.polarities)
-                logits[batch.rows] = both.mean(1).cpu().numpy()
-                words |= batch.by_row(torch.cat([found.logits, found.weights.mean(1, keepdim=True)], 1))
-        return logits, [words[row] for row in range(len(words))]
+            found = self(batch, codes)
+            both = self.class_logits(batch, found.weights, found.polarities)
+        return both.mean(1), torch.cat([found.logits, found.weights.mean(1, keepdim=True)], 1)
