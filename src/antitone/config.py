@@ -119,6 +119,10 @@ class Config:
     context_encoder: str = _setting(DEFAULT_ENCODER)  # agc's
     causal_similarity: float = _setting(0.95, 0, 1)  # the cosine above which two contexts match
 
+    # Distilling
+    student_layers: int | None = _setting(None, 1)  # None: half of a pretrained encoder's
+    transfer_pieces: int = _setting(2, 0, 100)  # random stretches of each text and counterfactual
+
     def __post_init__(self) -> None:
         if self.start_from and self.method not in ("plain", *AFTER_PLAIN):
             raise InputError(f"{self.method} cannot start from a plain model. Leave out start_from.")

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Self
 
@@ -155,6 +156,16 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         models = [each._model() for each in (self, against) if each is not None]
         named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
         return audit(named, self._examples(X, y, groups), "the given data")
+
+    def export(self, path: str | os.PathLike[str], int8: bool = False) -> None:
+        """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact."""
+        from antitone.export.exporting import export
+
+        model = self._model()
+        save_model(
+            export(model if model.device == "cpu" else deepcopy(model).placed("cpu", "float32"), int8)[0],
+            Path(path),
+        )
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self._model(), Path(path))

@@ -183,7 +183,7 @@ def test_training_never_replaces_the_model_that_it_starts_from(data, plain, tmp_
     result = run(
         "train", data, "-o", tmp_path / "plain", "--encoder=lstm", f"--set=start_from={tmp_path / 'plain'}"
     )
-    assert result.exit_code == 2 and "start_from reads" in result.stderr
+    assert result.exit_code == 2 and "the model that it is made from" in result.stderr
 
 
 def test_predict_refuses_what_it_cannot_do(data, model):

@@ -10,11 +10,14 @@ from antitone.cli.audit import audit
 from antitone.cli.augment import augment
 from antitone.cli.compare import compare
 from antitone.cli.demo import demo
+from antitone.cli.distil import distil
 from antitone.cli.evaluate import evaluate
 from antitone.cli.explain import explain
+from antitone.cli.export import export
 from antitone.cli.flip import flip
 from antitone.cli.predict import predict
 from antitone.cli.reproduce import reproduce
+from antitone.cli.serve import serve
 from antitone.cli.terminal import printable
 from antitone.cli.train import train
 from antitone.errors import InputError
@@ -36,7 +39,21 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[demo, train, predict, evaluate, explain, flip, augment, audit, compare, reproduce],
+    commands=[
+        demo,
+        train,
+        predict,
+        evaluate,
+        explain,
+        flip,
+        augment,
+        audit,
+        compare,
+        reproduce,
+        distil,
+        export,
+        serve,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="antitone")

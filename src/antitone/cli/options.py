@@ -37,7 +37,18 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 text = click.option(
     "--text", "texts", multiple=True, help="A text to use in place of a file. May be repeated."
 )
+infill = click.option(
+    "--infill",
+    default=DEFAULT_INFILL,
+    metavar="MODEL",
+    help=f"A masked language model to choose words, or none. Default: {DEFAULT_INFILL}.",
+)
 labelled_data = click.argument("data", nargs=-1, required=True, type=PATH)
+
+
+model_folder = click.option(
+    "-o", "--output", required=True, type=PATH, metavar="DIR", help="The folder to save the model in."
+)
 
 
 def page(description: str, *flags: str) -> Callable[[Command], Command]:
@@ -51,12 +62,7 @@ def page(description: str, *flags: str) -> Callable[[Command], Command]:
 
 def rewriting(command: Command) -> Command:
     for option in (
-        click.option(
-            "--infill",
-            default=DEFAULT_INFILL,
-            metavar="MODEL",
-            help=f"A masked language model to choose words, or none. Default: {DEFAULT_INFILL}.",
-        ),
+        infill,
         click.option(
             "--protect",
             multiple=True,
@@ -117,10 +123,10 @@ class Inputs:
         """For a report, which should not give away the folders above it."""
         return self.model.resolve().name if self.model.exists() else self.model.as_posix()
 
-    def open_model(self) -> Model:
+    def open_model(self, device: str | None = None) -> Model:
         from antitone.inference.hosted import open_model
 
-        return open_model(self.model, self.device or "auto", self.precision, self.labels)
+        return open_model(self.model, device or self.device or "auto", self.precision, self.labels)
 
     def examples(self, data: Sequence[Path], model: Model) -> Examples:
         """A data set that has its own splits gives its test split."""

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Generator, Iterable, Sequence
+from contextlib import closing, nullcontext
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,37 +14,73 @@ from antitone.cli import options
 from antitone.cli.terminal import json_line, note, printable
 
 if TYPE_CHECKING:
+    from antitone.data.table import Rows
     from antitone.inference.model import Prediction
 
 
 @click.command()
 @options.inputs
-@click.argument("data", required=False, type=options.PATH)
+@click.argument("data", nargs=-1, type=options.PATH)
 @options.text
-@click.option("-o", "--output", type=options.PATH, help="Write the rows, with their labels, to this table.")
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    help="Write the rows, with their labels, to this table; or, for partitions, to this folder.",
+)
+@click.option("--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler.")
 @options.as_json
 def predict(
-    inputs: options.Inputs, data: Path | None, texts: Sequence[str], output: Path | None, as_json: bool
+    inputs: options.Inputs,
+    data: Sequence[Path],
+    texts: Sequence[str],
+    output: Path | None,
+    cluster: str | None,
+    as_json: bool,
 ) -> None:
-    """Label the texts of a file, of standard input (-) or of --text."""
+    """Label the texts of files, of a folder of partitions, of standard input (-) or of --text."""
+    from antitone.data.partitions import destinations, partitions
     from antitone.data.writing import table_writer
 
-    chunks, count = inputs.rows(data, texts), 0
-    with (
-        table_writer(output, inputs=[inputs.model, *([data] if data else [])])
-        if output
-        else nullcontext() as write
+    parts, count = partitions(data), 0
+    sources: list[Path | None] = [path for path, _ in parts] or [None]
+    tables: Sequence[Path | None] = [output] * len(sources)
+    if (
+        output
+        and (output.is_dir() or not output.suffix)
+        and (len(parts) > 1 or sources != [*(data or [None])])
     ):
-        opened = inputs.open_model()
-        for rows in chunks:
-            predictions = opened.predictions(rows.texts, with_rewrites=as_json)
-            count += len(predictions)
-            if write:
-                write(rows, _columns(predictions))
-            if as_json or not write:
-                click.echo("\n".join(map(json_line if as_json else describe, predictions)))
+        tables = destinations(parts, output)
+    readers = [inputs.rows(source, texts) for source in sources]
+    jobs = ((table, rows) for table, reader in zip(tables, readers, strict=True) for rows in reader)
+    with closing(_labelled(inputs, jobs, cluster, as_json)) as labelled:
+        groups = groupby(labelled, lambda job: job[0])
+        for table in dict.fromkeys(tables):  # opened first, so that a bad name is refused before the work
+            with table_writer(table, inputs=[inputs.model, *data]) if table else nullcontext() as write:
+                for _, rows, predictions in next(groups)[1]:
+                    count += len(predictions)
+                    if write:
+                        write(rows, _columns(predictions))
+                    if as_json or not write:
+                        click.echo("\n".join(map(json_line if as_json else describe, predictions)))
     if output:
         note(f"Wrote {count:,} rows to {output}")
+
+
+def _labelled(
+    inputs: options.Inputs, jobs: Iterable[tuple[Path | None, Rows]], cluster: str | None, with_rewrites: bool
+) -> Generator[tuple[Path | None, Rows, list[Prediction]], None, None]:
+    if cluster is None:
+        model = inputs.open_model()
+        yield from ((table, rows, model.predictions(rows.texts, with_rewrites)) for table, rows in jobs)
+        return
+    from antitone.cluster import predict
+
+    shipped = inputs.model, inputs.device or "auto", inputs.precision, inputs.labels
+    for job, predictions in predict(
+        cluster, shipped, ((job, job[1].texts) for job in jobs), with_rewrites, note
+    ):
+        yield *job, predictions
 
 
 def describe(prediction: Prediction) -> str:

@@ -21,6 +21,9 @@ dev = click.option(
 seeds = click.option(
     "--seeds", type=click.IntRange(1, 1000), default=3, help="Runs of each method. Default: 3."
 )
+resume = click.option(
+    "--resume", is_flag=True, help="Carry on from the last finished epoch of an interrupted run."
+)
 data_dir = click.option(
     "--data-dir",
     type=options.PATH,
@@ -49,12 +52,14 @@ def methods(**others: Any) -> Callable[[options.Command], options.Command]:
     return listed("--methods", choices=COMPARABLE, **others)
 
 
-def given(encoder: str = DEFAULT_ENCODER) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def given(encoder: str | None = DEFAULT_ENCODER) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Adds the options, whose settings the command gets as its first parameter."""
+
+    default = encoder or "the teacher's"
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @click.option(
-            "--encoder", help=f"lstm, transformer, or a Hugging Face name or folder. Default: {encoder}."
+            "--encoder", help=f"lstm, transformer, or a Hugging Face name or folder. Default: {default}."
         )
         @click.option(
             "--preset", type=click.Choice(PRESETS), help="paper: the settings of the method's paper."
@@ -69,7 +74,9 @@ def given(encoder: str = DEFAULT_ENCODER) -> Callable[[Callable[..., None]], Cal
         @wraps(command)
         def bundled(file: Path | None, assignments: tuple[str, ...], **others: Any) -> None:
             flags = {name: others.pop(name) for name in ("encoder", "preset", "seed", "epochs", "device")}
-            settings = {"encoder": encoder} | _read(file) | dict(map(assignment, assignments))
+            settings = (
+                ({"encoder": encoder} if encoder else {}) | _read(file) | dict(map(assignment, assignments))
+            )
             command(settings | {name: value for name, value in flags.items() if value is not None}, **others)
 
         return bundled

@@ -20,9 +20,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.labelled_data
-@click.option(
-    "-o", "--output", required=True, type=options.PATH, metavar="MODEL", help="The folder to save in."
-)
+@options.model_folder
 @settings.dev
 @click.option(
     "--method", type=click.Choice(METHODS, case_sensitive=False), help=f"Default: {DEFAULT_METHOD}."
@@ -34,7 +32,7 @@ if TYPE_CHECKING:
 @settings.given()
 @settings.classes
 @settings.data_dir
-@click.option("--resume", is_flag=True, help="Carry on from the last finished epoch of an interrupted run.")
+@settings.resume
 @options.columns
 def train(
     shared: dict[str, Any],
@@ -58,11 +56,7 @@ def train(
     config = Config.resolve(shared | given)
     if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
         raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
-    check_destination(output)
-    if config.start_from and Path(config.start_from).resolve() == output.resolve():
-        raise InputError(
-            f"Saving to {output} would replace the model that start_from reads. Choose another name."
-        )
+    check_destination(output, Path(config.start_from) if config.start_from else None)
     read = partial(
         read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
     )
@@ -72,16 +66,28 @@ def train(
     held_out = read([dev], scale=examples.scale) if dev else None
 
     # Only now that the input is known to be good does the user wait for torch.
-    from antitone.inference.folder import save_model
     from antitone.methods.fitting import fit_model
+
+    with options.resumable("repeat the command with --resume"):
+        model = fit_model(examples, held_out, config, True, checkpoints_of(output), resume)
+    model.grouped_stars = classes
+    finish(model, output)
+
+
+def checkpoints_of(output: Path) -> Path:
+    return output.resolve().with_name(f"{output.resolve().name}.checkpoints")
+
+
+def finish(model: Model, output: Path) -> None:
+    """Save the model and report on it. Of a launch's processes, the first does."""
+    from antitone.inference.folder import save_model
+    from antitone.training import team
     from antitone.training.checkpoints import discard_checkpoints
 
-    checkpoints = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
-    with options.resumable("repeat the command with --resume"):
-        model = fit_model(examples, held_out, config, verbose=True, checkpoints=checkpoints, resume=resume)
-    model.grouped_stars = classes
+    if team.rank():
+        return
     save_model(model, output)
-    discard_checkpoints(checkpoints)
+    discard_checkpoints(checkpoints_of(output))
     if model.neutralised:
         click.echo(describe_neutralised(model))
     scores = model.dev_scores

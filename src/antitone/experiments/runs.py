@@ -19,6 +19,7 @@ from antitone.inference.folder import load_model, save_model
 from antitone.inference.model import Model
 from antitone.inference.two_sided import DualPredictor
 from antitone.methods.fitting import fingerprint, fit_model
+from antitone.training import team
 from antitone.training.checkpoints import discard_checkpoints
 
 _MARKER = "antitone-runs.txt"
@@ -49,6 +50,10 @@ class Trained:
 
 def claim(folder: Path) -> Path:
     """Where `folder` keeps its runs. One that holds anything else is refused, since reports overwrite."""
+    if team.launched():
+        raise InputError(
+            "Run this without a launcher. To share out the work, start it again with other --methods."
+        )
     runs = folder / "runs"
     with write_errors(folder):
         if (

@@ -16,6 +16,7 @@ _PANELS = {
 _PHASES = {
     "classifier": "tab:blue",
     "reinforcement": "tab:orange",
+    "student": "tab:blue",
     "pairs": "tab:orange",
     "adversarial": "tab:orange",
     "dual": "tab:orange",

@@ -14,9 +14,13 @@ MANIFEST = "antitone.json"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def check_destination(path: Path) -> None:
-    """Refuse a place where saving would fail or would destroy a user's file."""
+def check_destination(path: Path, source: Path | None = None) -> None:
+    """Refuse a place where saving would fail, or would destroy a user's file or the model at `source`."""
     path = path.resolve()
+    if source and source.resolve() in (path, *path.parents):
+        raise InputError(
+            f"Saving to {path} would change the model that it is made from. Choose another name."
+        )
     parent = next(folder for folder in [*path.parents, path] if folder.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise InputError(f"Cannot write {path}: {parent} is not a folder that you can write to.")

@@ -35,6 +35,7 @@ from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
 from antitone.text.lexicon import Lexicon
 from antitone.text.words import word_keys
+from antitone.training import team
 from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
 from antitone.training.run import Run
@@ -81,8 +82,9 @@ def fit_model(
     sizes = ", ".join(
         f"{name!r} {size:,}" for name, size in zip(train.scale.names, np.bincount(train.labels), strict=True)
     )
+    where = f"{team.size()} processes ({run.device.type})" if team.size() > 1 else run.device
     run.display.say(
-        f"Training {config.method} with {config.encoder} on {run.device}: {len(train):,} texts ({sizes}), "
+        f"Training {config.method} with {config.encoder} on {where}: {len(train):,} texts ({sizes}), "
         f"and {len(dev):,} for dev"
     )
     with memory_refusal():
@@ -96,8 +98,12 @@ def fit_model(
 
 def start_run(train: Examples, config: Config, verbose: bool) -> Run:
     device = choose_device(config.device)
+    if team.launched():
+        device = team.join(device, f"{train.digest()} {config}")
     counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
-    return Run(config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose))
+    return Run(
+        config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose and not team.rank())
+    )
 
 
 def fingerprint(train: Examples, dev: Examples, config: Config) -> str:

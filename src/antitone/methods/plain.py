@@ -12,6 +12,7 @@ from antitone.inference.folder import load_model
 from antitone.inference.predictors import SinglePredictor
 from antitone.nn.classifier import Classifier
 from antitone.text.words import word_keys
+from antitone.training import team
 from antitone.training.balance import BalancedLoss
 from antitone.training.calibration import calibrated
 from antitone.training.course import Course
@@ -33,7 +34,7 @@ def fit_with(
     phase: str = "classifier",
 ) -> SinglePredictor:
     """Also learn from the rewrites `made` of some rows, with those rows' labels or their `reverse`."""
-    made = {row: text for row, text in made.items() if text != train.texts[row]}
+    made = {row: text for row, text in team.agreed(made).items() if text != train.texts[row]}
     theirs = train.labels[list(made)]
     labels = np.concatenate([train.labels, len(train.scale.names) - 1 - theirs if reverse else theirs])
     counts = Counter(run.candidates.counts)

@@ -46,9 +46,10 @@ def project(linear: nn.Linear, states: Tensor, gelu: bool = False) -> Tensor:
 
 def attend(query: Tensor, key: Tensor, value: Tensor, mask: Tensor) -> Tensor:
     """In bfloat16 on a CPU, the fused kernel's backward pass is up to ten times slower on short rows."""
-    if query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16 and key.shape[2] <= _SHORT:
-        scores = query * query.shape[3] ** -0.5 @ key.transpose(2, 3)
-        return scores.masked_fill_(~mask, -torch.inf).softmax(3) @ value
+    slow = query.is_cpu and query.requires_grad and query.dtype == torch.bfloat16 and key.shape[2] <= _SHORT
+    if slow or exporting():
+        scores = query * int(query.shape[3]) ** -0.5 @ key.transpose(2, 3)
+        return (scores + torch.where(mask, 0, -torch.inf).to(scores.dtype)).softmax(3) @ value
     return functional.scaled_dot_product_attention(query, key, value, mask)
 
 
@@ -119,6 +120,11 @@ class TransformerEncoder(Encoder):
                 nn.init.zeros_(parameter)
         # Small beside the positions, so that what a rare word learns outweighs what it started with.
         nn.init.normal_(self.embedding.weight, std=0.002)
+
+    def keep_layers(self, count: int) -> None:
+        """The lowest."""
+        self.layers = nn.ModuleList(list(self.layers)[:count])
+        self.arguments["layers"] = len(self.layers)
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self._states(ids, Packing(mask), first_only=True)

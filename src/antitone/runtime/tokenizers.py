@@ -52,6 +52,13 @@ class SubwordTokenizer:
     suffix: Sequence[int]
     padding: int
 
+    def __post_init__(self) -> None:
+        self.backend.encode_special_tokens = True  # a review that says "[SEP]" means the letters
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of the backend would lose that setting."""
+        return SubwordTokenizer, (self.backend, self.prefix, self.suffix, self.padding)
+
     @classmethod
     def adapt(cls, backend: Tokenizer, padding: int) -> "SubwordTokenizer":
         """Make a pretrained tokenizer read different spellings of a text alike."""
@@ -81,7 +88,6 @@ class SubwordTokenizer:
         return cls(backend, probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :], padding)
 
     def encode(self, texts: Sequence[str]) -> list[np.ndarray]:
-        self.backend.encode_special_tokens = True  # a review that says "[SEP]" means the letters
         return [
             np.array(encoding.ids, np.int32)
             for start in range(0, len(texts), 1024)  # an encoding is far larger than its ids

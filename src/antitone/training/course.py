@@ -7,11 +7,10 @@ import numpy as np
 from antitone.data.examples import Examples
 from antitone.nn.classifier import Classifier
 from antitone.training import loop
-from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.calibration import dev_figures
 from antitone.training.run import Run
-from antitone.training.supervised import Supervisor
+from antitone.training.supervised import Loss, Supervisor
 
 
 class Course:
@@ -20,7 +19,7 @@ class Course:
         name: str,
         classifier: Classifier,
         texts: Sequence[str],
-        loss: BalancedLoss,
+        loss: Loss,
         dev: Examples,
         epochs: int,
         run: Run,

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from antitone.training import team
+
 _WARM_UP_SHARE = 0.1
 _MAX_GRADIENT_NORM = 1.0
 
@@ -39,6 +41,7 @@ class Learner:
             done = self.steps / (self.decay_steps + 1)
             for group in self.optimiser.param_groups:
                 group["lr"] = self.rate * min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
+        team.average_gradients(self.weights)
         gradients = [weight.grad for weight in self.weights if weight.grad is not None]
         norm = nn.utils.get_total_norm(gradients)
         if norm > _MAX_GRADIENT_NORM:

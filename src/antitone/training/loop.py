@@ -4,7 +4,7 @@ import math
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, Protocol
@@ -12,6 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from antitone.errors import InputError
+from antitone.training import team
 from antitone.training.batching import Batches
 from antitone.training.learner import Learner
 from antitone.training.run import Run
@@ -37,7 +38,8 @@ class Phase:
 
 def train(phase: Phase, run: Run) -> None:
     """Run the phase, and leave its learners with their best weights."""
-    saved = run.checkpoints.read(phase.name) if run.checkpoints else None
+    keeper = None if team.rank() else run.checkpoints
+    saved = team.agreed(keeper.read(phase.name) if keeper else None)
     saved = saved or {"rows": [], "best": [], "parts": []}
     rows, best, parts = saved["rows"], saved["best"], [*phase.learners, *phase.state]
     for part, state in zip(parts, saved.pop("parts"), strict=False):
@@ -54,14 +56,14 @@ def train(phase: Phase, run: Run) -> None:
         with ExitStack() as stack:
             for learner in phase.learners:
                 stack.enter_context(learner.averaged())
-            figures |= _finite(phase.validate(), title)
+            figures |= _finite(team.agreed(phase.validate()), title)
             figures["seconds"] = time.perf_counter() - started
             rows.append({"phase": phase.name, "epoch": len(rows) + 1} | figures)
             if not _epochs_since_best(rows):
                 best = [learner.snapshot() for learner in phase.learners]
-        if run.checkpoints:
+        if keeper:
             states = [] if finished() else [part.state_dict() for part in parts]
-            run.checkpoints.write(phase.name, {"rows": rows, "best": best, "parts": states})
+            keeper.write(phase.name, {"rows": rows, "best": best, "parts": states})
         run.display.epoch(title, figures)
     for learner, weights in zip(phase.learners, best, strict=False):
         learner.restore(weights)
@@ -75,11 +77,14 @@ def _epoch(phase: Phase, run: Run, title: str, done: int) -> Figures:
         run.seeded(f"{phase.name} {done}") as random,
         run.display.bar(title, done * steps, phase.epochs * steps) as advance,
     ):
-        for rows in phase.batches.draw(random):
-            for name, value in _finite(phase.step(rows), title).items():
-                seen[name].append(value)
-            advance()
-    return {name: fmean(values) for name, values in seen.items()}
+        batches = phase.batches.draw(random)
+        with run.seeded(f"{phase.name} {done} {team.rank()}") if team.rank() else nullcontext():
+            for rows in batches:
+                for name, value in _finite(phase.step(team.share(rows)), title).items():
+                    seen[name].append(value)
+                advance()
+    everyones = team.gathered(seen)
+    return {name: fmean(value for each in everyones for value in each[name]) for name in seen}
 
 
 def _epochs_since_best(rows: list[dict[str, Any]]) -> int:

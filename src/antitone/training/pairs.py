@@ -11,6 +11,7 @@ from antitone.inference.reader import Reader
 from antitone.text.edits import apply_edits
 from antitone.text.sentences import sentences
 from antitone.text.usage import Usage
+from antitone.training import team
 from antitone.training.editor import Draft, Editor, draft, reward_editor
 from antitone.training.run import Run
 
@@ -35,12 +36,12 @@ def counterfactuals(train: Examples, rows: Sequence[int], checker: Model, run: R
     lessons = drafts(rows, run.config.reward_sentences)
     reward_editor(editor, [each for _, each in lessons if each.sites], reader, run)
     made: dict[int, str] = {}
-    starts = range(0, len(rows), _AT_ONCE)
+    starts = range(0, len(rows), _AT_ONCE)[team.rank() :: team.size()]
     with run.seeded("rewrites"), run.display.bar("counterfactuals", 0, len(starts)) as advance:
         for start in starts:
             made |= _rewrite(drafts(rows[start : start + _AT_ONCE]), editor, reader)
             advance()
-    return made
+    return {row: text for each in team.gathered(made) for row, text in each.items()}
 
 
 def _rewrite(owned: list[tuple[int, Draft]], editor: Editor, reader: Reader) -> dict[int, str]:

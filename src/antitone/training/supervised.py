@@ -1,15 +1,17 @@
 """Teach a classifier from labelled tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from torch import Tensor
 
 from antitone.nn.classifier import Classifier
 from antitone.runtime.batches import by_length
-from antitone.training.balance import BalancedLoss
 from antitone.training.batching import Batches
 from antitone.training.learner import Learner
 from antitone.training.run import Run
+
+Loss = Callable[[Tensor, np.ndarray], Tensor]  # of some training rows' logits, summed
 
 
 class Supervisor:
@@ -18,7 +20,7 @@ class Supervisor:
     def __init__(
         self,
         classifier: Classifier,
-        loss: BalancedLoss,
+        loss: Loss,
         batches: Batches,
         epochs: int,
         run: Run,

@@ -1,0 +1,107 @@
+"""Label texts on a Dask cluster, whose workers need share no disk with the user.
+
+The model goes to each worker once. The texts go out in batches, and the answers come back in order, so a
+batch that a lost worker held is computed again and still written once.
+"""
+
+import json
+import tempfile
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from antitone.errors import InputError, needing
+from antitone.inference.hosted import open_model
+from antitone.inference.model import Model, Prediction, chunks
+
+with needing("cluster"):
+    from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
+
+Tag = TypeVar("Tag")
+_BATCH_CHARACTERS = 60_000
+_AHEAD = 4  # batches for each thread of the cluster
+_LOADING = threading.Lock()
+
+
+class _Shipment(WorkerPlugin):
+    """The scheduler gives it to every worker, a late or restarted one too."""
+
+    def __init__(self, path: Path, device: str, precision: str, labels: Sequence[str] | None) -> None:
+        self.path, self.options = path, (device, precision, labels)
+        self.files = {file.name: file.read_bytes() for file in path.glob("*") if file.is_file()}
+        self.model: Model | None = None
+
+    def opened(self) -> Model:
+        with _LOADING:
+            if self.model is None:
+                with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
+                    for name, content in self.files.items():
+                        Path(folder, name).write_bytes(content)
+                    self.model = open_model(Path(folder) if self.files else self.path, *self.options)
+                self.files = {}
+                get_worker().log_event("antitone", "loaded")
+            return self.model
+
+
+def _predict(texts: bytes, shipment: str, with_rewrites: bool) -> list[Prediction]:
+    plugin = get_worker().plugins[shipment]
+    assert isinstance(plugin, _Shipment)
+    return plugin.opened().predictions(json.loads(texts), with_rewrites)
+
+
+def predict(
+    address: str,
+    model: tuple[Path, str, str, Sequence[str] | None],
+    jobs: Iterable[tuple[Tag, Sequence[str]]],
+    with_rewrites: bool,
+    note: Callable[[str], None],
+) -> Iterator[tuple[Tag, list[Prediction]]]:
+    """`model` is what `open_model` takes. Each job's tag comes back with the predictions of its texts."""
+    open_model(model[0], "cpu", *model[2:])  # a fault in it is named here, by its own path
+    name = f"antitone-{uuid.uuid4().hex}"
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. Give an address such as tcp://HOST:8786."
+        ) from error
+    waiting: deque[tuple[Tag, list[Future[Any]]]] = deque()
+
+    def finished() -> tuple[Tag, list[Prediction]]:
+        tag, futures = waiting.popleft()
+        return tag, [each for future in futures for each in future.result()]
+
+    with client:
+        try:
+            client.register_plugin(_Shipment(*model), name)
+            if not client.nthreads():
+                note(f"The cluster at {address} has no workers yet. Waiting for one.")
+            for tag, texts in jobs:
+                # As bytes, since Dask takes a string among a task's arguments for the name of another task.
+                batches = (json.dumps(each).encode() for each in chunks(texts, _BATCH_CHARACTERS))
+                waiting.append(
+                    (
+                        tag,
+                        [client.submit(_predict, each, name, with_rewrites, pure=False) for each in batches],
+                    )
+                )
+                room = _AHEAD * max(2, sum(client.nthreads().values()))
+                while len(waiting) > 1 and sum(len(futures) for _, futures in waiting) > room:
+                    yield finished()
+            while waiting:
+                yield finished()
+        except ModuleNotFoundError as error:
+            raise InputError(
+                f"The cluster lacks {error.name}. Install this antitone on all of it."
+            ) from error
+        except (KilledWorker, CancelledError, OSError) as error:
+            raise InputError(f"The cluster at {address} failed: {error}. Check its workers' logs.") from error
+        finally:
+            if client.status == "running":
+                with suppress(OSError, ValueError):
+                    client.unregister_worker_plugin(name)

@@ -1,0 +1,76 @@
+"""A model behind queues, with limits on what one request may ask."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from fastapi import HTTPException
+
+from antitone.data.in_memory import as_texts
+from antitone.errors import InputError
+from antitone.inference.explaining import explain
+from antitone.inference.fills import Filler
+from antitone.inference.flipping import check_count, flip, open_filler
+from antitone.inference.model import Model
+from antitone.server.batching import Batcher, Overloaded
+
+# The most texts and characters in a request. Explaining and rewriting cost far more than predicting.
+SIZES = {"predict": (10_000, 2_000_000), "explain": (1000, 100_000), "flip": (1000, 100_000)}
+
+
+@dataclass(frozen=True)
+class Limits:
+    body: int  # bytes
+    queue: int  # requests that wait, for each action
+
+
+class FlipOptions(NamedTuple):
+    n: int = 1
+    to: str | None = None
+    protect: tuple[str, ...] = ()
+
+
+class Service:
+    """Each action has a queue and a thread of its own, so that a slow one does not hold up a prediction."""
+
+    def __init__(self, model: Model, infill: str | None, limits: Limits, note: Callable[[str], None]) -> None:
+        self.model, self.limits, self._infill, self._note = model, limits, infill, note
+        self._batchers = {
+            "predict": Batcher(lambda texts, _: model.predictions(texts), limits.queue, 100_000),
+            "explain": Batcher(lambda texts, _: list(explain(model, texts)), limits.queue, 5000),
+            "flip": Batcher(self._flip, limits.queue, 5000),
+        }
+
+    @cached_property
+    def filler(self) -> Filler | None:
+        return open_filler(self._infill, self.model, self._note)
+
+    def _flip(self, texts: list[str], how: FlipOptions) -> Sequence[Any]:
+        return list(flip(self.model, texts, how.n, how.to, how.protect, self.filler))
+
+    async def answer(
+        self, action: str, texts: list[str], options: FlipOptions | None = None
+    ) -> Sequence[Any]:
+        most_texts, most_characters = SIZES[action]
+        try:
+            if len(texts) > most_texts or sum(map(len, texts)) > most_characters:
+                raise InputError(
+                    f"A request to {action} takes at most {most_texts:,} texts and {most_characters:,} "
+                    "characters. Send fewer at a time."
+                )
+            texts = as_texts(texts)
+        except InputError as error:
+            raise HTTPException(413, str(error)) from None
+        try:
+            if options:
+                check_count(options.n)
+                if options.to is not None:
+                    self.model.scale.index(options.to)
+            return await self._batchers[action].answer(texts, options)
+        except InputError as error:
+            if isinstance(error.__cause__, MemoryError | RuntimeError):
+                raise HTTPException(503, "The server has too little memory for this request.") from None
+            raise HTTPException(422, str(error)) from None
+        except Overloaded:
+            raise HTTPException(503, "The server is busy. Try again shortly.", {"Retry-After": "1"}) from None

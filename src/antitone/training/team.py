@@ -1,0 +1,77 @@
+"""Data-parallel training, when `accelerate launch` has started several processes.
+
+Each takes a share of every batch, and all apply the mean gradient, so their weights stay equal. Alone, every
+function here does nothing.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor, distributed
+
+from antitone.errors import InputError, needing
+
+Value = TypeVar("Value")
+_SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE")  # as torch's launcher and MPI's give it
+_state: list[Any] = []  # Accelerate's, once joined
+
+
+def launched() -> bool:
+    return any(os.environ.get(name, "1") not in ("", "1") for name in _SIZES)
+
+
+def join(device: torch.device, job: str) -> torch.device:
+    """This process's device. `job` stands for the data and settings, which all must share."""
+    if not launched():
+        return device
+    with needing("cluster"):
+        from accelerate import PartialState
+
+    _state[:] = [PartialState(cpu=device.type != "cuda")]
+    if len(set(gathered(job))) > 1:
+        raise InputError("The processes of this launch have different data or settings. Give each the same.")
+    return _state[0].device
+
+
+def size() -> int:
+    return _state[0].num_processes if _state else 1
+
+
+def rank() -> int:
+    return _state[0].process_index if _state else 0
+
+
+def share(rows: np.ndarray) -> np.ndarray:
+    """Of a batch, which wraps round so that the shares are equal, and so are their numbers of updates."""
+    return np.resize(rows, -(-len(rows) // size()) * size())[rank() :: size()]
+
+
+def average_gradients(weights: Sequence[Tensor]) -> None:
+    if size() == 1:
+        return
+    gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in weights]
+    flat = torch.cat([each.flatten() for each in gradients]).to(_state[0].device)
+    distributed.all_reduce(flat)
+    for weight, part in zip(
+        weights, flat.div_(size()).split([each.numel() for each in weights]), strict=True
+    ):
+        weight.grad = part.view_as(weight).to(weight.device)
+
+
+def gathered(value: Value) -> list[Value]:
+    """Every process's, in order."""
+    values = [value] * size()
+    if size() > 1:
+        distributed.all_gather_object(values, value)
+    return values
+
+
+def agreed(value: Value) -> Value:
+    """The first process's. A GPU's rounding varies, and a decision must not."""
+    values = [value]
+    if size() > 1:
+        distributed.broadcast_object_list(values)
+    return values[0]
