@@ -1,10 +1,9 @@
 """Train through the command, and report test accuracy, time and memory.
 
-    python benchmarks/accuracy.py DATA/sst2 --encoder lstm --method rcda --seeds 3 --control
+    python benchmarks/accuracy.py DATA/sst2 --encoder lstm --method rcda --seeds 3
 
-An `rcda` run also scores each side alone; its original side is the `plain` model of the same seed. The
-control joins that side with a second plain model by the same rule, with its own tau from dev. A selector or
-a word-sentiment model starts from the `plain` model of its seed, so its time leaves out that phase. A model
+An `rcda` run also scores each side alone; its original side is the `plain` model of the same seed. A selector
+or a word-sentiment model starts from the `plain` model of its seed, so its time leaves out that phase. A model
 that is already in the work folder is not trained again, and an interrupted one resumes.
 """
 
@@ -17,12 +16,11 @@ from typing import Any
 import numpy as np
 
 from antitone.analysis.metrics import score
-from antitone.config import DEFAULT_ENCODER
+from antitone.config import DEFAULT_ENCODER, SELECTORS
 from antitone.data.reading import read_examples
 from antitone.inference.folder import load_model
 from antitone.inference.model import Model
 from antitone.inference.two_sided import DualPredictor
-from antitone.methods.rcda import join, tune_tau
 from record import ANTITONE, record, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -31,7 +29,6 @@ parser.add_argument("--encoder", default=DEFAULT_ENCODER)
 parser.add_argument("--method", default="rcda")
 parser.add_argument("--seeds", type=int, default=1)
 parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
-parser.add_argument("--control", action="store_true", help="also join two plain models")
 parser.add_argument("--work", type=Path, default=Path("runs"), help="where the models go")
 arguments = parser.parse_args()
 files = {part: next(arguments.data.glob(f"{part}.*")) for part in ("train", "dev", "test")}
@@ -56,7 +53,7 @@ def trained(method: str, seed: int) -> tuple[Model, dict[str, float]]:
         resumed = folder.with_name(f"{folder.name}.checkpoints").exists()
         command = [*ANTITONE, "train", files["train"], "--dev", files["dev"], "-o", folder, "--resume"]
         command += ["--method", method, "--encoder", arguments.encoder, "--seed", seed]
-        if method not in ("plain", "rcda", "robust"):
+        if method in (*SELECTORS, "word-sentiment"):
             trained("plain", seed)
             command += [f"--set=start_from={folder_of('plain', seed)}"]
         spent = timed([*command, *(f"--set={setting}" for setting in settings(method))])
@@ -66,7 +63,7 @@ def trained(method: str, seed: int) -> tuple[Model, dict[str, float]]:
 
 def measure(seed: int) -> dict[str, Any]:
     model, figures = trained(arguments.method, seed)
-    dev, test = (read_examples([files[part]], scale=model.scale, note=print) for part in ("dev", "test"))
+    test = read_examples([files["test"]], scale=model.scale, note=print)
 
     def accuracy(log_probs: np.ndarray) -> float:
         return 100 * float((log_probs.argmax(1) == test.labels).mean())
@@ -94,12 +91,6 @@ def measure(seed: int) -> dict[str, Any]:
         }
         dual.tau = None
         figures["antonymous_side"] = accuracy(model.probabilities(test.texts))
-        if arguments.control:
-            twin = trained("plain", seed + 1000)[0].predictor
-            tau = tune_tau(
-                dual.original.decide(dev.texts).log_probs, twin.decide(dev.texts).log_probs, dev.labels
-            )
-            figures["two_plain_models"] = accuracy(join(original, twin.decide(test.texts).log_probs, tau))
     return figures
 
 

@@ -10,6 +10,8 @@ from typing import Any
 
 import torch
 
+from antitone.inference.model import Model
+
 RESULTS = Path(__file__).with_name("results")
 ANTITONE = [sys.executable, "-m", "antitone"]
 
@@ -29,6 +31,13 @@ def machine() -> dict[str, Any]:
             seconds.append(time.perf_counter() - started)
         described[f"{dtype}_gflops"] = round(2 * 1024**3 / min(seconds) / 1e9)
     return described
+
+
+def described(model: Model) -> str:
+    """Its encoder, its method and, if it is exported, its engine."""
+    student = any(row["phase"] == "student" for row in model.curves)
+    parts = [Path(model.settings["encoder"]).name, "student" if student else model.settings["method"]]
+    return " ".join(parts + [model.engine] * (model.engine != "torch"))
 
 
 def timed(command: list[Any], quiet: bool = False) -> dict[str, float]:

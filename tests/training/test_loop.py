@@ -1,3 +1,5 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
@@ -101,6 +103,27 @@ def test_training_in_bfloat16_learns(encoder_folders):
         assert classifier.score(*reviews(100, seed=1)) > 0.9
         classifier.model_.precision = "bfloat16"
         assert classifier.explain(["The meal is good."])[0].words[3].score > 0
+
+
+def test_a_large_table_updates_only_the_rows_that_a_batch_used_and_resumes():
+    def learner_of(module):
+        return Learner(module, 0.1, averaging_steps=2)
+
+    def step(module, learner, row):
+        (50 * module(torch.tensor([row, row]))).sum().backward()
+        learner.step()
+
+    module, twin = (
+        torch.nn.Sequential(torch.nn.Embedding(3, 2, sparse=True), torch.nn.Linear(2, 1)) for _ in "ab"
+    )
+    learner, resumed = learner_of(module), learner_of(twin)
+    step(module, learner, 0)
+    before = module[0].weight.detach().clone()
+    resumed.load_state_dict(copy.deepcopy(learner.state_dict()))
+    step(module, learner, 1)
+    step(twin, resumed, 1)
+    assert (module[0].weight != before).any(1).tolist() == [False, True, False]
+    torch.testing.assert_close(twin.state_dict(), module.state_dict(), rtol=0, atol=0)
 
 
 def test_a_learner_moves_weights_of_every_shape():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
 from itertools import groupby
 from pathlib import Path
@@ -12,6 +12,7 @@ import click
 
 from antitone.cli import options
 from antitone.cli.terminal import json_line, note, printable
+from antitone.errors import InputError
 
 if TYPE_CHECKING:
     from antitone.data.table import Rows
@@ -40,29 +41,35 @@ def predict(
 ) -> None:
     """Label the texts of files, of a folder of partitions, of standard input (-) or of --text."""
     from antitone.data.partitions import destinations, partitions
+    from antitone.data.reading import NoRows
     from antitone.data.writing import table_writer
 
     parts, count = partitions(data), 0
-    sources: list[Path | None] = [path for path, _ in parts] or [None]
-    tables: Sequence[Path | None] = [output] * len(sources)
-    if (
-        output
-        and (output.is_dir() or not output.suffix)
-        and (len(parts) > 1 or sources != [*(data or [None])])
-    ):
-        tables = destinations(parts, output)
-    readers = [inputs.rows(source, texts) for source in sources]
-    jobs = ((table, rows) for table, reader in zip(tables, readers, strict=True) for rows in reader)
-    with closing(_labelled(inputs, jobs, cluster, as_json)) as labelled:
-        groups = groupby(labelled, lambda job: job[0])
-        for table in dict.fromkeys(tables):  # opened first, so that a bad name is refused before the work
+    partitioned = len(parts) > 1 or any(path not in data for path, _ in parts)
+    folder = output if output and partitioned and (output.is_dir() or not output.suffix) else None
+    tables = destinations(parts, folder) if folder else [output] * max(1, len(parts))
+    readers = [inputs.rows(path, texts) for path, _ in parts] or [inputs.rows(None, texts)]
+
+    def jobs() -> Iterator[tuple[Path | None, Rows]]:
+        for table, reader in zip(tables, readers, strict=True):
+            try:
+                yield from ((table, rows) for rows in reader)
+            except NoRows as error:  # engines often leave a partition empty
+                if len(parts) == 1 or (folder and table and table.exists()):
+                    raise
+                note(f"Skipped: {error}")
+
+    with closing(_labelled(inputs, jobs(), cluster, as_json)) as labelled:
+        for table, done in groupby(labelled, lambda job: job[0]) if folder else [(output, labelled)]:
             with table_writer(table, inputs=[inputs.model, *data]) if table else nullcontext() as write:
-                for _, rows, predictions in next(groups)[1]:
+                for _, rows, predictions in done:
                     count += len(predictions)
                     if write:
                         write(rows, _columns(predictions))
                     if as_json or not write:
                         click.echo("\n".join(map(json_line if as_json else describe, predictions)))
+                if not count:
+                    raise InputError("None of these files has a row. Check that the export finished.")
     if output:
         note(f"Wrote {count:,} rows to {output}")
 

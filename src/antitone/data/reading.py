@@ -14,9 +14,13 @@ from antitone.data.limits import MAX_TEXT_CHARACTERS
 from antitone.data.table import Record, Request, Rows, Table, as_text
 from antitone.errors import InputError
 
-__all__ = ["Rows", "checked_text", "read_examples", "read_rows"]
+__all__ = ["NoRows", "Rows", "checked_text", "read_examples", "read_rows"]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # left in JSON by cutting a text inside an emoji
+
+
+class NoRows(InputError):
+    pass
 
 
 @dataclass(slots=True)
@@ -92,7 +96,7 @@ def _head(path: Path, table: Table) -> list[Record]:
     head = list(islice(table.records, 200))
     if not head:
         name = "Standard input" if path == STANDARD_INPUT else path
-        raise InputError(f"{name} has no rows of data. Check that the export finished.")
+        raise NoRows(f"{name} has no rows of data. Check that the export finished.")
     return head
 
 

@@ -28,6 +28,7 @@ _ENCODERS = {
     for encoder in (LstmEncoder, TransformerEncoder, HuggingFaceEncoder, HuggingFaceClassifier)
 }
 _HEAD_SIZE = 32
+_LARGE_VOCABULARY = 30_000
 _SCRATCH_WINDOW = 128
 
 
@@ -83,7 +84,9 @@ class Classifier(Runnable, Classifying):
             0.0 if config.pretrained else config.word_dropout,
         )
         # Fine-tuning hardly moves pretrained word vectors, which are a large share of the optimiser's work.
-        self.encoder.word_table().requires_grad_(not config.pretrained)
+        table = self.encoder.word_table().requires_grad_(not config.pretrained)
+        # Updating all of a large table at every step would make an epoch grow faster than the data.
+        table.sparse = not config.pretrained and table.num_embeddings > _LARGE_VOCABULARY
         return self
 
     def describe(self) -> dict[str, Any]:

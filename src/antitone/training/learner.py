@@ -11,6 +11,7 @@ from antitone.training import team
 
 _WARM_UP_SHARE = 0.1
 _MAX_GRADIENT_NORM = 1.0
+_MEAN_OF = 300  # steps; a longer mean skips some, since each costs a pass over every weight
 
 
 class Learner:
@@ -25,11 +26,14 @@ class Learner:
         """With `decay_steps` the rate warms up and then falls to zero over that many steps."""
         self.rate, self.decay_steps, self.averaging_steps = rate, decay_steps, averaging_steps
         self.weights: list[Tensor] = [weight for weight in module.parameters() if weight.requires_grad]
+        tables = [each.weight for each in module.modules() if isinstance(each, nn.Embedding) and each.sparse]
+        dense = [weight for weight in self.weights if not any(weight is table for table in tables)]
         groups: list[dict[str, Any]] = [
-            {"params": [weight for weight in self.weights if weight.dim() > 1], "weight_decay": weight_decay},
-            {"params": [weight for weight in self.weights if weight.dim() <= 1], "weight_decay": 0.0},
+            {"params": [weight for weight in dense if weight.dim() > 1], "weight_decay": weight_decay},
+            {"params": [weight for weight in dense if weight.dim() <= 1], "weight_decay": 0.0},
         ]
-        self.optimiser = torch.optim.AdamW(groups, rate, fused=True)
+        self.optimisers: list[torch.optim.Optimizer] = [torch.optim.AdamW(groups, rate, fused=True)]
+        self.optimisers += [torch.optim.SparseAdam(tables, rate)] if tables else []
         self.means = [weight.detach().clone() for weight in self.weights] if averaging_steps > 1 else []
         self.steps = 0
 
@@ -39,17 +43,26 @@ class Learner:
         self.steps += 1
         if self.decay_steps:
             done = self.steps / (self.decay_steps + 1)
-            for group in self.optimiser.param_groups:
+            for group in (group for each in self.optimisers for group in each.param_groups):
                 group["lr"] = self.rate * min(done / _WARM_UP_SHARE, (1 - done) / (1 - _WARM_UP_SHARE))
         team.average_gradients(self.weights)
-        gradients = [weight.grad for weight in self.weights if weight.grad is not None]
+        gradients = []
+        for weight in self.weights:
+            if weight.grad is not None:
+                weight.grad = weight.grad.coalesce() if weight.grad.is_sparse else weight.grad
+                gradients.append(weight.grad.values() if weight.grad.is_sparse else weight.grad)
         norm = nn.utils.get_total_norm(gradients)
         if norm > _MAX_GRADIENT_NORM:
-            nn.utils.clip_grads_with_norm_(self.weights, _MAX_GRADIENT_NORM, norm)
-        self.optimiser.step()
-        self.optimiser.zero_grad()
-        for mean, weight in zip(self.means, self.weights, strict=False):
-            mean.lerp_(weight, 1 / min(self.steps, self.averaging_steps))
+            scale = _MAX_GRADIENT_NORM / (norm + 1e-6)
+            for gradient in gradients:
+                gradient.mul_(scale)
+        for optimiser in self.optimisers:
+            optimiser.step()
+            optimiser.zero_grad()
+        stride = 1 + int(min(self.steps, self.averaging_steps)) // _MEAN_OF
+        if self.steps % stride == 0:
+            for mean, weight in zip(self.means, self.weights, strict=False):
+                mean.lerp_(weight, stride / min(self.steps, self.averaging_steps))
 
     @contextmanager
     def averaged(self) -> Iterator[None]:
@@ -74,13 +87,14 @@ class Learner:
         weights = [weight.detach() for weight in self.weights]
         return {
             "weights": weights,
-            "optimiser": self.optimiser.state_dict(),
+            "optimisers": [each.state_dict() for each in self.optimisers],
             "means": self.means,
             "steps": self.steps,
         }
 
     def load_state_dict(self, state: dict[str, Any]) -> None:
         self.restore(state["weights"])
-        self.optimiser.load_state_dict(state["optimiser"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
         self.means = [mean.to(self.weights[0].device) for mean in state["means"]]
         self.steps = state["steps"]

@@ -52,13 +52,14 @@ def share(rows: np.ndarray) -> np.ndarray:
 def average_gradients(weights: Sequence[Tensor]) -> None:
     if size() == 1:
         return
-    gradients = [torch.zeros_like(each) if each.grad is None else each.grad for each in weights]
+    sparse = [each.grad is not None and each.grad.is_sparse for each in weights]
+    gradients = [torch.zeros_like(each) if each.grad is None else each.grad.to_dense() for each in weights]
     flat = torch.cat([each.flatten() for each in gradients]).to(_state[0].device)
     distributed.all_reduce(flat)
-    for weight, part in zip(
-        weights, flat.div_(size()).split([each.numel() for each in weights]), strict=True
-    ):
-        weight.grad = part.view_as(weight).to(weight.device)
+    parts = flat.div_(size()).split([each.numel() for each in weights])
+    for weight, part, by_row in zip(weights, parts, sparse, strict=True):
+        gradient = part.view_as(weight).to(weight.device)
+        weight.grad = gradient.to_sparse(1) if by_row else gradient
 
 
 def gathered(value: Value) -> list[Value]:

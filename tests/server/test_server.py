@@ -1,0 +1,179 @@
+import asyncio
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+
+import httpx
+import pytest
+
+from antitone import InputError
+from antitone.cli.terminal import json_line
+from antitone.server.app import create_app
+from antitone.server.batching import Batcher
+from antitone.server.service import Limits, Service
+from antitone.server.serving import bind, for_this_machine
+from toy import reviews
+
+
+def client_of(classifier, body=4_000_000, queue=256):
+    app = for_this_machine(create_app(Service(classifier.model_, None, Limits(body, queue), print)))
+    return httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://localhost:8000")
+
+
+def test_each_route_gives_the_rows_of_its_command(any_model):
+    texts, client = ["The meal is good.", "", "😡 awful <b>"], client_of(any_model)
+    expected = {
+        "predict": any_model.predictions(texts),
+        "explain": any_model.explain(texts),
+        "flip": any_model.flip(texts, infill=None),
+    }
+    for action, rows in expected.items():
+        answer = asyncio.run(client.post(f"/{action}", json={"texts": texts}))
+        assert answer.json() == {"results": json.loads(json_line(rows))}
+        assert asyncio.run(client.post(f"/{action}", json={"texts": []})).json() == {"results": []}
+
+
+def test_requests_share_batches_and_each_gets_its_own_answer(plain, monkeypatch):
+    texts, sizes, predictions = reviews(200)[0], [], plain.model_.predictions
+    monkeypatch.setattr(
+        plain.model_, "predictions", lambda texts: sizes.append(len(texts)) or predictions(texts)
+    )
+
+    async def ask(client):
+        asked = (client.post("/predict", json={"texts": texts[at : at + at % 3]}) for at in range(150))
+        return [each.json()["results"] for each in await asyncio.gather(*asked)]
+
+    for at, rows in enumerate(asyncio.run(ask(client_of(plain)))):
+        assert [(row["text"], row["label"]) for row in rows] == [
+            (each.text, each.label) for each in predictions(texts[at : at + at % 3])
+        ]
+    assert len(sizes) < 50
+
+
+def test_a_full_queue_gets_503_and_then_recovers(plain, monkeypatch):
+    gate, predictions = threading.Event(), plain.model_.predictions
+    monkeypatch.setattr(plain.model_, "predictions", lambda texts: gate.wait(20) and predictions(texts))
+
+    async def flood(client):
+        asked = [asyncio.create_task(client.post("/predict", json={"texts": ["good"]})) for _ in range(20)]
+        refused = await next(asyncio.as_completed(asked))
+        others = [await client.get("/health"), await client.post("/explain", json={"texts": ["good"]})]
+        gate.set()
+        statuses = [each.status_code for each in await asyncio.gather(*asked)]
+        return refused, statuses, [*others, await client.post("/predict", json={"texts": ["good"]})]
+
+    refused, statuses, others = asyncio.run(flood(client_of(plain, queue=3)))
+    assert refused.status_code == 503 and refused.headers["Retry-After"]
+    assert set(statuses) == {200, 503} and 3 <= statuses.count(200) <= 6
+    assert [each.status_code for each in others] == [200] * 3
+
+
+def test_one_requests_fault_spares_its_batch_mates():
+    async def ask(batcher):
+        return await asyncio.gather(*(batcher.answer([text]) for text in "1x2"), return_exceptions=True)
+
+    one, fault, two = asyncio.run(ask(Batcher(lambda texts, _: list(map(int, texts)), 9, 99)))
+    assert (one, two) == ([1], [2]) and isinstance(fault, ValueError)
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "status", "message"),
+    [
+        ("predict", b"{", 400, "not JSON"),
+        ("predict", b"\xff\xfe\xfd", 400, "not JSON"),
+        pytest.param("predict", b"[" * 100_000, 400, "not JSON", id="deep"),
+        ("predict", b'["good"]', 422, "Not an object"),
+        ("predict", b'{"text": "good"}', 422, "texts: Field required"),
+        ("predict", b'{"texts": "good"}', 422, "valid list"),
+        ("predict", b'{"texts": ["good", 4]}', 422, "texts.1"),
+        ("predict", b'{"texts": ["half \\ud83d"]}', 200, "half \\ufffd"),
+        ("flip", b'{"texts": ["good"], "n": 0}', 422, "from 1 to 50"),
+        ("flip", b'{"texts": ["good"], "to": "purple"}', 422, "purple"),
+        ("flip", b'{"texts": ["It is good"], "protect": ["good"]}', 200, '"text": "It is good"'),
+        pytest.param("explain", json.dumps({"texts": ["a" * 100_001]}), 413, "100,000 characters", id="long"),
+        pytest.param("predict", json.dumps({"texts": [""] * 10_001}), 413, "10,000 texts", id="many"),
+        pytest.param("predict", b" " * 200_001, 413, "200,000 bytes", id="large"),
+    ],
+)
+def test_a_bad_request_names_its_cause(path, body, status, message, plain):
+    answer = asyncio.run(client_of(plain, body=200_000).post(f"/{path}", content=body))
+    assert answer.status_code == status and message in answer.text
+
+
+def test_a_body_of_no_stated_length_is_cut_off_at_the_limit(plain):
+    async def endless():
+        while True:
+            yield b" " * 100
+
+    assert asyncio.run(client_of(plain, body=1000).post("/predict", content=endless())).status_code == 413
+
+
+def test_another_sites_page_is_refused_and_the_api_is_described(plain):
+    client = client_of(plain)
+    for headers in (
+        {"Host": "elsewhere.example"},
+        {"Origin": "https://elsewhere.example"},
+        {"Origin": "null"},
+    ):
+        assert asyncio.run(client.get("/health", headers=headers)).status_code == 403
+    paths = asyncio.run(client.get("/openapi.json", headers={"Host": "[::1]:80"})).json()["paths"]
+    assert paths.keys() == {"/predict", "/explain", "/flip", "/health"}
+    assert "protect" in str(paths["/flip"]["post"]["requestBody"])
+
+
+def test_a_port_in_use_is_named():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="Choose another"):
+        bind(*taken.getsockname())
+
+
+@contextmanager
+def serving(classifier, folder):
+    classifier.export(folder / "model")
+    command = [sys.executable, "-m", "antitone", "serve", folder / "model", "--port=0", "--infill=none"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            yield process, process.stderr.readline().split()[2].rstrip(",")
+        finally:
+            process.kill()
+
+
+def test_a_signal_lets_a_request_in_hand_finish(plain, tmp_path):
+    with serving(plain, tmp_path) as (process, address):
+        assert address.startswith("http://127.0.0.1:")
+        body = json.dumps({"texts": ["The meal is good."]}).encode()
+        with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2]))) as connection:
+            head = "POST /predict HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue"
+            connection.sendall(f"{head}\r\nContent-Length: {len(body)}\r\n\r\n".encode())
+            assert b"100 Continue" in connection.recv(1000)
+            process.send_signal(signal.SIGTERM)
+            with pytest.raises(subprocess.TimeoutExpired):
+                process.wait(0.5)
+            connection.sendall(body)
+            assert b'"label": "positive"' in connection.makefile("rb").read()
+        assert process.wait(20) == 0 and not process.stderr.read()
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the path")
+def test_the_page_shows_a_typed_reviews_prediction_words_and_rewrites(plain, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    text = "\nThe meal is good. </textarea><img src=x> 😀"
+    with serving(plain, tmp_path) as (_, address), sync_playwright() as driver:
+        sandbox = os.geteuid() != 0  # it cannot start for root
+        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), chromium_sandbox=sandbox)
+        page, fetched = browser.new_page(), []
+        page.on("request", lambda request: fetched.append(request.url))
+        page.goto(address)
+        page.get_by_label("Type or paste a review").fill(text)
+        page.get_by_role("button").click()
+        assert "good" in page.locator("#rewrites del").first.inner_text()
+        assert page.locator("#prediction h2").inner_text() == "Prediction: positive"
+        assert "good" in page.locator("#words .decisive").all_inner_texts()
+        assert page.locator("textarea").input_value() == text and not page.locator("img").count()
+        assert not page.locator(".waiting").is_visible() and set(fetched) == {f"{address}/"}
