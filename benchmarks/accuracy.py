@@ -3,8 +3,8 @@
     python benchmarks/accuracy.py DATA/sst2 --encoder lstm --method rcda --seeds 3
 
 An `rcda` run also scores each side alone; its original side is the `plain` model of the same seed. A selector
-or a word-sentiment model starts from the `plain` model of its seed, so its time leaves out that phase. A model
-that is already in the work folder is not trained again, and an interrupted one resumes.
+or a word-sentiment model starts from the `plain` model of its seed, so its time leaves out that phase. A
+model that is already in the work folder is not trained again, and an interrupted one resumes.
 """
 
 import argparse

@@ -25,7 +25,7 @@ def serving(model: Path, *flags: str) -> Iterator[tuple[subprocess.Popen, int, f
 
 
 def ask(port: int, action: str, requests: list[list[str]], clients: int = 1) -> list[tuple[int, Any, float]]:
-    """For each request its status, its answer and its seconds. A client waits for one before it sends the next."""
+    """Each request's status, answer and seconds. A client waits for one before it sends the next."""
     answers, left = [None] * len(requests), iter(enumerate(requests))
 
     async def client() -> None:

@@ -2,8 +2,8 @@
 
     python benchmarks/interfaces.py MODEL DATA/sst2/train.txt DATA/yelp5/test.csv.gz
 
-The jobs are 2,000 sentences and 10,000 reviews. One that would take over `--seconds` is cut to as many texts as
-fit, and the result says how many. A command's time includes its start-up; Python's and the server's start-ups
+The jobs are 2,000 sentences and 10,000 reviews. One that would take over `--seconds` is cut to as many texts
+as fit; the result says how many. A command's time includes its start-up; Python's and the server's start-ups
 are timed once. `train` is one epoch of the model's own method and encoder. Ratings become two classes.
 """
 

@@ -2,8 +2,8 @@
 
     python benchmarks/peers.py DATA/sst2/test.txt MODEL...
 
-Each rate includes tokenising, and is the best of the rounds. The peer's ONNX is its graph after ONNX Runtime's
-Transformer optimiser and dynamic quantiser, given batches of 32 sorted by length.
+Each rate includes tokenising, and is the best of the rounds. The peer's ONNX is its graph after ONNX
+Runtime's Transformer optimiser and dynamic quantiser, given batches of 32 sorted by length.
 """
 
 import argparse

@@ -12,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from antitone import InputError, load
-from antitone.cli.train import _assignment, _read_settings
+from antitone.cli.settings import _read_settings, assignment
 from antitone.config import Config
 from antitone.data.labels import LabelScale
 from antitone.data.reading import read_examples, read_rows
@@ -130,7 +130,7 @@ def test_settings(tmp_path):
         Config.resolve(_read_settings(tmp_path / "a.toml"))
 
     def from_flags(content):
-        Config.resolve(dict(map(_assignment, content.decode(errors="surrogateescape").split("\n"))))
+        Config.resolve(dict(map(assignment, content.decode(errors="surrogateescape").split("\n"))))
 
     for use in (from_file, from_flags):
         survives(b'epochs = 3\nencoder = "lstm"\nkeep_share = 0.3\npolicy_gist = true\npreset = "paper"', use)

@@ -181,7 +181,7 @@ def test_a_mistake_gets_a_message_and_spares_the_old_model(flags, message, data,
 def test_training_never_replaces_the_model_that_it_starts_from(data, plain, tmp_path):
     plain.save(tmp_path / "plain")
     result = run(
-        "train", data, "-o", tmp_path / "plain", "--encoder=lstm", f"--set=start_from={tmp_path / 'plain'}"
+        "train", data, "-o", tmp_path / "plain", "--method=rcda", f"--set=start_from={tmp_path / 'plain'}"
     )
     assert result.exit_code == 2 and "the model that it is made from" in result.stderr
 

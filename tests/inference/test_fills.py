@@ -68,5 +68,5 @@ def test_only_the_default_infill_model_may_be_missing(plain, encoder_folders):
     with pytest.warns(UserWarning, match="by rule alone"):
         assert plain.flip(["The meal is good."])[0].rewrites[0].flipped
     for name in ("no-such/model", encoder_folders["bert"]):
-        with pytest.raises(InputError, match="infill model"):
+        with pytest.raises(InputError, match="masked language model"):
             plain.flip(["The meal is good."], infill=name)

@@ -33,7 +33,7 @@ def test_a_failed_save_leaves_the_old_model_whole(failure, saved, plain, monkeyp
         raise OSError(28, "No space left on device")
 
     if failure == "writing":
-        monkeypatch.setattr(folder, "save_file", full_disk)
+        monkeypatch.setattr("antitone.inference.weights.save_file", full_disk)
     else:
         monkeypatch.setattr(
             Path, "rename", lambda self, to: (full_disk if self.name == "new" else rename)(self, to)
@@ -85,7 +85,8 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
     shutil.rmtree(encoder)
     script = (
         "import sys, antitone; model = antitone.load('model');"
-        "print(ascii([model.flip(['The meal is good.'], infill=None)[0].rewrites[0].edits,"
+        "flips = model.flip(['The meal is good.', 'The meal is bad.'], infill=None);"
+        "print(ascii([[each.edits for flip in flips for each in flip.rewrites],"
         "model.explain(['The meal is good.'])]));"
         "print([name for name in ('transformers', 'antitone.training') if name in sys.modules])"
     )
@@ -97,9 +98,10 @@ def test_a_saved_model_needs_no_home_no_encoder_folder_and_no_training_code(
         text=True,
     )
     flips, explanations = (
-        classifier.flip(["The meal is good."], infill=None),
+        classifier.flip(["The meal is good.", "The meal is bad."], infill=None),
         classifier.explain(["The meal is good."]),
     )
     assert done.stdout.splitlines()[1:] == ["[]"], done.stderr
-    assert done.stdout.startswith(f"[{flips[0].rewrites[0].edits!a}, [Explanation(")
+    edits = [each.edits for flip in flips for each in flip.rewrites]
+    assert edits and done.stdout.startswith(f"[{edits!a}, [Explanation(")
     assert f"label={explanations[0].label!r}, probabilities" in done.stdout

@@ -174,8 +174,8 @@ def test_the_reward_is_equation_6_on_the_rewritten_text(encoder, classes, encode
 def test_no_rewrite_is_scored_twice_or_by_a_side_without_weight():
     setup, scored = Setup(TEXTS), []
     frozen = RewriteReader(setup.classifier("lstm", 2), setup.choices)
-    score = frozen.score
-    frozen.score = lambda rows, rewrites: scored.append(len(rows)) or score(rows, rewrites)
+    run = frozen.classifier.run
+    frozen.classifier.run = lambda graph, ids, mask: scored.append(len(ids)) or run(graph, ids, mask)
     reward = DualReward(frozen, None, np.zeros(len(TEXTS), int), 32)
     rewrites = setup.slots.fill(sample(setup.log_probs(), 32).numpy())
     np.testing.assert_array_equal(reward(setup.rows, rewrites), reward(setup.rows, rewrites))

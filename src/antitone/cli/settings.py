@@ -74,9 +74,8 @@ def given(encoder: str | None = DEFAULT_ENCODER) -> Callable[[Callable[..., None
         @wraps(command)
         def bundled(file: Path | None, assignments: tuple[str, ...], **others: Any) -> None:
             flags = {name: others.pop(name) for name in ("encoder", "preset", "seed", "epochs", "device")}
-            settings = (
-                ({"encoder": encoder} if encoder else {}) | _read(file) | dict(map(assignment, assignments))
-            )
+            settings: dict[str, Any] = {"encoder": encoder} if encoder else {}
+            settings |= _read_settings(file) | dict(map(assignment, assignments))
             command(settings | {name: value for name, value in flags.items() if value is not None}, **others)
 
         return bundled
@@ -84,7 +83,7 @@ def given(encoder: str | None = DEFAULT_ENCODER) -> Callable[[Callable[..., None
     return decorate
 
 
-def _read(path: Path | None) -> dict[str, Any]:
+def _read_settings(path: Path | None) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8-sig")) if path else {}
     except (OSError, ValueError) as error:
