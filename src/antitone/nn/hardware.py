@@ -1,5 +1,6 @@
 """Choose the device, and the precision that is quickest on it."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,11 @@ from antitone.errors import InputError
 # Not cuDNN's, which an H100 would choose in half precision: with a mask its gradient can be NaN (PyTorch
 # issue 196678).
 _ATTENTION_KERNELS = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+# oneDNN keeps a kernel for each of its last 1,024 shapes, and nearly every batch has a new one. Those kernels
+# pin the freed memory between them, which adds gigabytes to a run on long texts. It reads these at first use.
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "48")
 
 
 def choose_device(name: str) -> torch.device:
