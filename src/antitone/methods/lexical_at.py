@@ -15,6 +15,7 @@ from antitone.methods import plain
 from antitone.nn.classifier import Classifier
 from antitone.nn.lstm import word_embedding
 from antitone.nn.policy import Policy
+from antitone.runtime.batches import POLICY_BUDGET, by_length
 from antitone.runtime.rewrite_reader import RewriteReader
 from antitone.runtime.rewriting import Slots
 from antitone.text.choices import Choices
@@ -68,30 +69,33 @@ class Adversary(Course):
         self.phase.learners, self.phase.state = [*self.phase.learners, self._learner], [self._reward]
 
     def learn(self, rows: np.ndarray) -> Figures:
+        pieces = [rows[piece] for piece in by_length(self.choices.lengths[rows], POLICY_BUDGET)]
+        rows, edited = np.concatenate(pieces), list[np.ndarray]()
+        rollouts = (self._roll_out(piece, edited) for piece in pieces)
+        figures = improve(self._learner, rollouts, len(rows), Algorithm("none"))
+        clean = [self.tokens[row] for row in rows]
+        return {"loss": self.supervisor.learn(np.tile(rows, 2), clean + edited)} | figures
+
+    def _roll_out(self, rows: np.ndarray, edited: list[np.ndarray]) -> Rollout:
+        """One sample of each text, whose tokens go into `edited`."""
         slots = Slots.of(self.choices, rows)
         log_probs = self.log_probs(slots, rows)
         picks = sample(log_probs, 1)
-        clean = [self.tokens[row] for row in rows]
-        edited = self._reader.tokens(rows, slots.fill(picks.cpu().numpy())[:, 0])
+        edited += self._reader.tokens(rows, slots.fill(picks.cpu().numpy())[:, 0])
         with self.run.precision():
-            both = self.classifier.score(clean + edited).softmax(1).numpy()
-        before, after = both.reshape(2, len(rows), -1)[:, range(len(rows)), self._labels[rows]]
-        rewards, owner = (
-            torch.as_tensor(each, device=picks.device) for each in (self._reward(before - after), slots.owner)
-        )
-        rollout = Rollout(Forecast(log_probs), picks, owner, rewards[:, None])
-        figures = improve(self._learner, [rollout], len(rows), Algorithm("none"))
-        figures["edited_share"] = int(picks.count_nonzero()) / self.choices.lengths[rows].sum()
-        return {"loss": self.supervisor.learn(np.tile(rows, 2), clean + edited)} | figures
+            both = self.classifier.score(
+                [*(self.tokens[row] for row in rows), *edited[-len(rows) :]]
+            ).softmax(1)
+        before, after = both.numpy().reshape(2, len(rows), -1)[:, range(len(rows)), self._labels[rows]]
+        rewards, owner = self.classifier.tensors([self._reward(before - after), slots.owner])
+        return Rollout(Forecast(log_probs), picks, owner, rewards[:, None])
 
     def log_probs(self, slots: Slots, rows: np.ndarray) -> torch.Tensor:
         """Of each slot's actions. One that has no word is ruled out."""
         valid = slots.options != slots.options[:, :1]
         valid[:, 0] = True
         mask = np.arange(slots.words.shape[1]) < self.choices.lengths[rows, None]
-        words, real, owner, place, allowed = (
-            torch.as_tensor(each, device=self.run.device)
-            for each in (slots.words, mask, slots.owner, slots.place, valid)
-        )
+        arrays = slots.words, mask, slots.owner, slots.place, valid
+        words, real, owner, place, allowed = self.classifier.tensors(arrays)
         states = self.policy.states(self.policy.embedding(words), real)[owner, place]
         return self.policy.log_probs(states, torch.arange(valid.shape[1], device=words.device), allowed)
