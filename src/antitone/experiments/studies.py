@@ -50,7 +50,6 @@ def table_1(setup: Setup) -> Rows:
                 "values": [round(100 * each, 2) for each in result.by_seed],
                 "dev_accuracy": round(100 * entry.dev_accuracy, 2),
                 "p_value": result.p_value and round(result.p_value, 4),
-                "seconds": round(entry.seconds),
             },
         )
 

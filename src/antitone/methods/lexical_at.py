@@ -83,10 +83,9 @@ class Adversary(Course):
         picks = sample(log_probs, 1)
         edited += self._reader.tokens(rows, slots.fill(picks.cpu().numpy())[:, 0])
         with self.run.precision():
-            both = self.classifier.score(
-                [*(self.tokens[row] for row in rows), *edited[-len(rows) :]]
-            ).softmax(1)
-        before, after = both.numpy().reshape(2, len(rows), -1)[:, range(len(rows)), self._labels[rows]]
+            logits = self.classifier.score([*(self.tokens[row] for row in rows), *edited[-len(rows) :]])
+        both = logits.softmax(1).numpy().reshape(2, len(rows), -1)
+        before, after = both[:, range(len(rows)), self._labels[rows]]
         rewards, owner = self.classifier.tensors([self._reward(before - after), slots.owner])
         return Rollout(Forecast(log_probs), picks, owner, rewards[:, None])
 

@@ -107,9 +107,7 @@ class Classifier(Runnable, Classifying):
         return TOKEN_BUDGET * (8 if self.window is None else 4 if self.device.type == "cuda" else 1)
 
     def reading_budget(self) -> int:
-        if self.window is None or self.device.type == "cuda":
-            return 4 * self.token_budget
-        return super().reading_budget()
+        return super().reading_budget() if self.window else 4 * self.token_budget
 
     def samples(self) -> dict[str, tuple[np.ndarray, ...]]:
         return {"read": SAMPLE}

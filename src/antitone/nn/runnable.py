@@ -1,6 +1,6 @@
 """A network whose weights are torch's."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Self
 
@@ -10,7 +10,8 @@ from torch import Tensor, nn
 
 from antitone.errors import InputError
 from antitone.nn.hardware import choose_device, computing_in, memory_refusal
-from antitone.runtime.batches import padded
+from antitone.runtime.batches import TOKEN_BUDGET, padded
+from antitone.runtime.graphs import Batch, Result
 from antitone.runtime.network import Network
 
 
@@ -33,6 +34,12 @@ class Runnable(nn.Module, Network):
     def run(self, graph: str, *arrays: np.ndarray) -> list[np.ndarray]:
         found = getattr(self, graph)(*self.tensors(arrays))
         return [each.float().cpu().numpy() for each in (found if isinstance(found, tuple) else [found])]
+
+    def each(self, work: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+        return list(map(work, batches))  # torch shares each operator among the cores
+
+    def reading_budget(self) -> int:
+        return TOKEN_BUDGET * 4 if self.device.type == "cuda" else TOKEN_BUDGET // 4
 
     def tensors(self, arrays: Iterable[np.ndarray]) -> list[Tensor]:
         device = self.device

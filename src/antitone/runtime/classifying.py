@@ -27,15 +27,15 @@ class Classifying(Network):
 
     def reading_budget(self) -> int:
         """An LSTM, which has no window, is quick only with many rows."""
-        return TOKEN_BUDGET // 4 if self.window else 4 * TOKEN_BUDGET
+        return super().reading_budget() if self.window else TOKEN_BUDGET
 
     def logits(self, tokens: Sequence[np.ndarray]) -> np.ndarray:
         if not len(tokens):
             return np.empty((0, self.classes), np.float32)
-        return self._windows(tokens).mean(lambda *batch: self.run("read", *batch)[0])
+        return self._windows(tokens).mean(self, lambda *batch: self.run("read", *batch)[0])
 
     def logits_and_features(self, tokens: Sequence[np.ndarray]) -> list[np.ndarray]:
-        both = self._windows(tokens).mean(lambda *batch: np.hstack(self.run("read", *batch)))
+        both = self._windows(tokens).mean(self, lambda *batch: np.hstack(self.run("read", *batch)))
         return np.hsplit(both, [self.classes])
 
     def _windows(self, tokens: Sequence[np.ndarray]) -> Windows:

@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from antitone.runtime.batches import TOKEN_BUDGET
 from antitone.runtime.network import Network
 from antitone.runtime.tokenizers import SubwordTokenizer, WordTokenizer, restore_tokenizer
 from antitone.runtime.windows import Windows, means
@@ -44,5 +43,5 @@ class Embedding(Network):
     def gists(self, texts: Sequence[str]) -> np.ndarray:
         if self.window is None:
             return np.empty((len(texts), 0), np.float32)
-        windows = Windows(self.tokenizer.encode(texts), self.tokenizer, self.window, TOKEN_BUDGET)
-        return windows.mean(lambda *batch: self.run("gist", *batch)[0])
+        windows = Windows(self.tokenizer.encode(texts), self.tokenizer, self.window, self.reading_budget())
+        return windows.mean(self, lambda *batch: self.run("gist", *batch)[0])

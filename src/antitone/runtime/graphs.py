@@ -1,10 +1,16 @@
 """An ONNX graph, as a function of arrays."""
 
 import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 
 from antitone.errors import needing
+
+Batch = TypeVar("Batch")
+Result = TypeVar("Result")
 
 
 class Graph:
@@ -15,11 +21,9 @@ class Graph:
             import onnxruntime
 
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads()
+        options.intra_op_num_threads = 1  # see `side_by_side`
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would keep a plan for every shape of batch
-        # A model has several graphs, and a tokenizer and perhaps a server that want the cores in between.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
         self.content = content
         self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
         self._places = {each.name: int(each.name[1:]) for each in self._session.get_inputs()}
@@ -31,7 +35,12 @@ class Graph:
         return Graph, (self.content,)
 
 
-def threads() -> int:
-    """As many as torch would use, where the environment limits those; else 0, for ONNX Runtime to choose."""
+def side_by_side(work: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+    """A core for each batch, which is faster than sharing each operator among the cores."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return int(limit) if limit.isdecimal() else 0
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    threads = min(len(batches), int(limit) if limit.isdecimal() else cores)
+    if threads <= 1:
+        return list(map(work, batches))
+    with ThreadPoolExecutor(threads) as pool:
+        return list(pool.map(work, batches))

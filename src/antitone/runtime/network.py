@@ -1,13 +1,13 @@
 """What a predictor needs of a network, whether torch or ONNX Runtime does its arithmetic."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from antitone.errors import InputError
-from antitone.runtime.graphs import Graph
+from antitone.runtime.graphs import Batch, Graph, Result, side_by_side
 from antitone.text.candidates import Candidates
 
 
@@ -30,6 +30,13 @@ class Network:
 
     def run(self, graph: str, *arrays: np.ndarray) -> list[np.ndarray]:
         return self.graphs[graph](*arrays)
+
+    def each(self, work: Callable[[Batch], Result], batches: Sequence[Batch]) -> list[Result]:
+        return side_by_side(work, batches)
+
+    def reading_budget(self) -> int:
+        """The token places in a batch: few, so that even a server's handful of texts fills the cores."""
+        return 256
 
     @property
     def whereabouts(self) -> str:

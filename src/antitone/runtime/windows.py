@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 import numpy as np
 
 from antitone.runtime.batches import by_length, padded
+from antitone.runtime.network import Network
 from antitone.runtime.tokenizers import SubwordTokenizer, WordTokenizer
 
 
@@ -35,11 +36,15 @@ class Windows:
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Each batch's ids and mask."""
-        return (padded([self._rows[index] for index in batch], self._padding) for batch in self._batches)
+        return map(self._padded, self._batches)
 
-    def mean(self, read: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
+    def mean(self, network: Network, read: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> np.ndarray:
         """Of `read(ids, mask)` over each text's windows, [texts, width]."""
-        return means(np.concatenate([read(*batch) for batch in self])[self.order], self.counts)
+        found = network.each(lambda batch: read(*self._padded(batch)), self._batches)
+        return means(np.concatenate(found)[self.order], self.counts)
+
+    def _padded(self, batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return padded([self._rows[index] for index in batch], self._padding)
 
 
 def means(values: np.ndarray, counts: Sequence[int]) -> np.ndarray:
