@@ -67,7 +67,7 @@ def by_command(feature: str, rows: list[tuple[str, str]]) -> dict[str, float]:
         cost = timed(
             [*ANTITONE, feature, *(training if feature == "train" else [arguments.model, path])], quiet=True
         )
-    return {"command": cost["seconds"], "command_peak_gb": cost["peak_gb"]}
+    return {"command": cost["seconds"]}
 
 
 def over_http(port: int, feature: str, rows: list[tuple[str, str]]) -> float:
