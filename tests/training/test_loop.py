@@ -97,9 +97,9 @@ def test_training_in_bfloat16_learns(encoder_folders):
         ("rcda", "lstm"),
         *((method, encoder_folders["bert"]) for method in ("rcda", "selector-ppo", "word-sentiment")),
     ]:
-        classifier = small(method, encoder, epochs=3, precision="bfloat16", reward_share=1.0).fit(
-            *reviews(300)
-        )
+        # Over random embeddings a selector that keeps half loses the telling word by luck, in any precision.
+        settings = {"precision": "bfloat16", "reward_share": 1.0, "keep_share": 0.9}
+        classifier = small(method, encoder, epochs=3, **settings).fit(*reviews(300))
         assert classifier.score(*reviews(100, seed=1)) > 0.9
         classifier.model_.precision = "bfloat16"
         assert classifier.explain(["The meal is good."])[0].words[3].score > 0
