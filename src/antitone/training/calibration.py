@@ -33,7 +33,7 @@ def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) ->
 def calibrated(classifier: Classifier, dev: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
     """With its loss on each dev text."""
     with run.precision():
-        logits = classifier.score(classifier.tokenizer.encode(dev.texts)).numpy()
+        logits = classifier.logits(classifier.tokenizer.encode(dev.texts))
     calibration, _ = calibrate(logits, dev.labels)
     return SinglePredictor(classifier, calibration), -calibration.log_probs(logits)[
         range(len(dev)), dev.labels

@@ -46,4 +46,4 @@ class Course:
 
     def _validate(self) -> loop.Figures:
         with self.run.precision():
-            return dev_figures(self.classifier.score(self._dev_tokens).numpy(), self._dev_labels)
+            return dev_figures(self.classifier.logits(self._dev_tokens), self._dev_labels)

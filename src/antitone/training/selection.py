@@ -95,8 +95,8 @@ class Selection:
         actions = follow(logits > float(self.selector.threshold), passages.lengths)
         texts = [passages.render(*kept) for kept in enumerate(kept_places(actions, logits, passages.lengths))]
         with self.run.precision():
-            scores = self.classifier.score(self.classifier.tokenizer.encode(texts))
-        return scores.numpy(), kept_share(actions, passages.lengths)
+            scores = self.classifier.logits(self.classifier.tokenizer.encode(texts))
+        return scores, kept_share(actions, passages.lengths)
 
     def _roll_out(self, batch: WordBatch, read: dict[int, tuple[np.ndarray, float]]) -> Rollout:
         """One sample of each text. `read` gets the tokens that the classifier read, and the share kept."""

@@ -1,7 +1,7 @@
 """Data-parallel training, when `accelerate launch` has started several processes.
 
-Each takes a share of every batch, and all apply the mean gradient, so their weights stay equal. Alone, every
-function here does nothing.
+Each takes a share of every batch, and all apply the mean gradient, so their weights stay equal. Alone, the
+functions that share work do nothing.
 """
 
 import os
@@ -24,9 +24,7 @@ def launched() -> bool:
 
 
 def join(device: torch.device, job: str) -> torch.device:
-    """This process's device. `job` stands for the data and settings, which all must share."""
-    if not launched():
-        return device
+    """A launched process's device. `job` stands for the data and settings, which all must share."""
     with needing("cluster"):
         from accelerate import PartialState
 
