@@ -63,7 +63,7 @@ class HuggingFaceClassifier(HuggingFaceEncoder):
         return self.model(input_ids=ids, attention_mask=mask.long()).logits
 
 
-def fetch(name: str, loader: str, role: str, offline: bool = False) -> tuple[Any, Any]:
+def fetch(name: str, loader: str, role: str, offline: bool = False, **options: Any) -> tuple[Any, Any]:
     """A model, by the Transformers class `loader`, and its tokenizer. `role` is what messages call it."""
     import transformers  # takes seconds, which prediction should not pay
 
@@ -71,7 +71,7 @@ def fetch(name: str, loader: str, role: str, offline: bool = False) -> tuple[Any
     try:
         with _quiet():
             model, report = getattr(transformers, loader).from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True, **safely
+                name, dtype=torch.float32, output_loading_info=True, **safely, **options
             )
             source: Any = transformers.AutoTokenizer.from_pretrained(name, **safely)
     except (OSError, ValueError, ImportError, SafetensorError) as error:
