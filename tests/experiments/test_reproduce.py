@@ -6,6 +6,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pytest
 from click.testing import CliRunner
@@ -45,6 +46,16 @@ def test_one_command_fills_every_study_and_says_what_was_not_run(data_dir, tmp_p
     assert f"| rcda | {cells['table1']['rcda']['values'][0]:.2f} (82.97) | not run (42.35) |" in written
     assert "epochs=1: sst2." in written and "bert-large-uncased: not run." in written
     assert "movie" in cells["table2"] and (tmp_path / "out" / "figure2.svg").exists()
+
+
+def test_a_subset_has_its_own_column_and_keeps_a_small_test_set_whole(data_dir, tmp_path):
+    lines = [f"{row % 2} {text}\n" for row, text in enumerate(reviews(150, seed=3)[0])]
+    (data_dir / "sst2" / "test.txt").write_text("".join(lines))
+    flags = ["--datasets=sst2", "--methods=plain", "--seeds=1", "--subset=100", *QUICK]
+    result = run("reproduce", "table1", "--data-dir", data_dir, "-o", tmp_path / "out", *flags)
+    assert "100 texts" in result.stderr and "25 for dev" in result.stderr
+    assert list(read_results(tmp_path / "out")["table1"]["lstm"]) == ["sst2 (100 texts)"]
+    assert [len(np.load(path)) for path in (tmp_path / "out" / "runs").glob("*.npy")] == [150]
 
 
 def test_distinct_2_counts_pairs_of_words_once():

@@ -19,6 +19,7 @@ from antitone.experiments.runs import Runs, claim
 from antitone.experiments.studies import STUDIES, Setup
 
 RESULTS = "results.json"
+_LEAST_TEST = 2000  # texts, on which an accuracy's standard error is at most 1.1 points
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Reproduction:
     settings: Mapping[str, Any]
     methods: Sequence[str]
     seeds: Sequence[int]
-    subset: int | None  # training texts; dev gets a quarter as many, and test as many
+    subset: int | None  # training texts; dev gets a quarter as many
     say: Callable[[str], None]
 
     def run(self, studies: Sequence[str], data_sets: Sequence[str]) -> Results:
@@ -59,9 +60,10 @@ class Reproduction:
         else:
             train, dev = split(train, 0.1, 0)
         if self.subset:
+            sizes = self.subset, self.subset // 4, max(self.subset, _LEAST_TEST)
             train, dev, test = (
-                each.take(np.sort(np.random.default_rng(0).permutation(len(each))[: self.subset // divisor]))
-                for each, divisor in ((train, 1), (dev, 4), (test, 1))
+                each.take(np.sort(np.random.default_rng(0).permutation(len(each))[:size]))
+                for each, size in zip((train, dev, test), sizes, strict=True)
             )
         return Setup(Runs(runs, train, dev, self.settings, True), test, self.methods, self.seeds, self.say)
 
