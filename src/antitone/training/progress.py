@@ -16,7 +16,8 @@ class Display:
         self._console.print(line, soft_wrap=True)
 
     def epoch(self, title: str, figures: Mapping[str, float]) -> None:
-        self.say(f"{title}: " + ", ".join(f"{name.replace('_', ' ')} {v:.3g}" for name, v in figures.items()))
+        said = (f"{name.replace('_', ' ')} {v:{'.3g' if v < 100 else '.0f'}}" for name, v in figures.items())
+        self.say(f"{title}: {', '.join(said)}")
 
     @contextmanager
     def bar(self, title: str, done: int, total: int) -> Iterator[Callable[..., None]]:
