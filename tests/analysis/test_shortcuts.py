@@ -45,6 +45,8 @@ def test_a_term_of_one_side_of_five_classes_is_found():
         ("not for me", "so"),
         ("a waste", "worth it"),
         ("opened", "closed"),
+        ("it was just OK", "hands down"),
+        ("over priced", "it is a must"),
     ],
 )
 def test_what_carries_sentiment_is_no_shortcut(endings):

@@ -21,6 +21,7 @@ from antitone.text.candidates import FUNCTION_WORDS, Candidates
 from antitone.text.negation import NEGATORS
 from antitone.text.ratings import ratings
 from antitone.text.sentiment import expressions, senses, table
+from antitone.text.stance import STANCE
 from antitone.text.terms import Terms
 from antitone.text.words import LINK, Word, split_words, word_keys
 
@@ -54,7 +55,7 @@ def find_suspects(
     examples: Examples, candidates: Candidates, threshold: float, limit: int, exempt: Sequence[str] = ()
 ) -> list[Suspect]:
     """Up to `limit` terms with a z score of at least `threshold`, strongest first. None overlaps another."""
-    spared = Terms(exempt)
+    spared = Terms([*STANCE, *exempt])
     corpus, association = (
         Corpus(_neutral_keys(text, spared) for text in examples.texts),
         Association(examples),
@@ -106,7 +107,7 @@ def _neutral_keys(text: str, spared: Terms) -> list[str]:
         if keys[each.words.start : each.words.stop] not in (["like"], ["well"])
         and any(sense.sure and sense.side for sense in each.senses)
     ]
-    spans += [span for _, span in spared.find([Word(0, 0, key) for key in keys])] if spared else []
+    spans += [span for _, span in spared.find([Word(0, 0, key) for key in keys])]
     for span in spans:
         keys[span.start : span.stop] = [""] * len(span)
     return keys
