@@ -48,7 +48,7 @@ def measure_shortcuts(
     names, sides, predicted = examples.scale.names, examples.scale.sides, probabilities.argmax(1)
     matcher, holders = Terms(each.term for each in suspects), [dict[int, tuple[int, int]]() for _ in suspects]
     for row, words in enumerate(map(split_words, examples.texts)):
-        for number, span in matcher.find(words):
+        for number, span in matcher.find([word.key for word in words]):
             holders[number].setdefault(row, (words[span.start].start, words[span[-1]].end))
 
     # The probes lose every suspect first, or one strong shortcut would hide the effect of any other.

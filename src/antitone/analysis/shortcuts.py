@@ -23,7 +23,7 @@ from antitone.text.ratings import ratings
 from antitone.text.sentiment import expressions, senses, table
 from antitone.text.stance import STANCE
 from antitone.text.terms import Terms
-from antitone.text.words import LINK, Word, split_words, word_keys
+from antitone.text.words import LINK, word_keys
 
 _SAMPLE, _EXPLAINED = 3000, 3.0  # texts, and the z that they must reach
 _LONGEST = 16  # words
@@ -107,7 +107,7 @@ def _neutral_keys(text: str, spared: Terms) -> list[str]:
         if keys[each.words.start : each.words.stop] not in (["like"], ["well"])
         and any(sense.sure and sense.side for sense in each.senses)
     ]
-    spans += [span for _, span in spared.find([Word(0, 0, key) for key in keys])]
+    spans += [span for _, span in spared.find(keys)]
     for span in spans:
         keys[span.start : span.stop] = [""] * len(span)
     return keys
@@ -161,7 +161,7 @@ def describe_terms(examples: Examples, terms: Sequence[str]) -> list[Suspect]:
     matcher, association = Terms(terms), Association(examples)
     rows: list[list[int]] = [[] for _ in terms]
     for row, text in enumerate(examples.texts if terms else ()):
-        for number, _ in matcher.find(split_words(text)):
+        for number, _ in matcher.find(word_keys(text)):
             rows[number].append(row)
     return [
         Suspect(

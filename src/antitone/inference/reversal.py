@@ -47,7 +47,8 @@ class Sentence:
     def __post_init__(self) -> None:
         self.words = words = split_words(self.text)
         self.sites = [site for site in find_sites(self.text, words) if site.side == self.side]
-        self._protected = [(words[s.start].start, words[s[-1]].end) for _, s in self.protect.find(words)]
+        found = self.protect.find([word.key for word in words])
+        self._protected = [(words[span.start].start, words[span[-1]].end) for _, span in found]
 
     def edits(self, variant: int = 0) -> list[Edit]:
         """A later `variant` takes later options."""

@@ -9,4 +9,4 @@ must try, must have, must go, must visit, must buy, must read, must watch, every
 omg, oh my god, will definitely, would definitely, can't beat, cannot beat, one of my"""
 _RESERVE = """ok, okay, just ok, just okay, i guess, i suppose, hype, expectations, get me wrong,
 only reason, had better, over priced"""
-STANCE = tuple(" ".join(phrase.split()) for phrase in f"{_EMPHASIS},{_RESERVE}".split(","))
+STANCE = f"{_EMPHASIS},{_RESERVE}".split(",")

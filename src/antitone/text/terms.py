@@ -24,16 +24,16 @@ class Terms:
     def __bool__(self) -> bool:
         return bool(self._by_first)
 
-    def find(self, words: Sequence[Word]) -> Iterator[tuple[int, range]]:
+    def find(self, keys: list[str]) -> Iterator[tuple[int, range]]:
         """The number of each term that occurs, and its words. Where two overlap, both are given."""
-        for start, word in enumerate(words):
-            for keys, number in self._by_first.get(word.key, ()):
-                if [each.key for each in words[start : start + len(keys)]] == keys:
-                    yield number, range(start, start + len(keys))
+        for start, key in enumerate(keys):
+            for term, number in self._by_first.get(key, ()):
+                if keys[start : start + len(term)] == term:
+                    yield number, range(start, start + len(term))
 
     def removed(self, text: str) -> str:
         words = split_words(text) if self else []
-        return without(text, words, [span for _, span in self.find(words)])
+        return without(text, words, [span for _, span in self.find([word.key for word in words])])
 
 
 def without(text: str, words: Sequence[Word], spans: Iterable[range]) -> str:

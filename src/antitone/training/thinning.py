@@ -8,7 +8,7 @@ import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.text.terms import Terms, without
-from antitone.text.words import split_words
+from antitone.text.words import split_words, word_keys
 
 
 def thin(examples: Examples, terms: Sequence[str], random: np.random.Generator) -> Examples:
@@ -20,7 +20,7 @@ def thin(examples: Examples, terms: Sequence[str], random: np.random.Generator) 
     matcher, sizes = Terms(terms), np.bincount(examples.labels)
     holders: list[dict[int, list[range]]] = [defaultdict(list) for _ in terms]
     for row, text in enumerate(examples.texts if terms else ()):
-        for number, span in matcher.find(split_words(text)):
+        for number, span in matcher.find(word_keys(text)):
             holders[number][row].append(span)
     doomed: dict[int, list[range]] = defaultdict(list)
     for spans in holders:
