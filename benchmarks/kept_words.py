@@ -1,6 +1,6 @@
 """Draw accuracy against the share of words kept, for selectors and for random deletion.
 
-    python benchmarks/kept_words.py DATA/sst2 PLAIN_MODEL SELECTOR_MODEL... -o docs/kept-words.svg
+    python benchmarks/kept_words.py DATA/sst2 PLAIN_MODEL SELECTOR_MODEL... -o docs/images/kept-words.svg
 
 Each selector was trained at one share; for the others its threshold is set again on dev. The plain model also
 reads the first selector's words, to show whether they serve a classifier that never trained with it.

@@ -46,7 +46,7 @@ def test_a_bad_setting_is_named(settings, message):
 
 
 def test_the_docs_list_every_setting():
-    page = (Path(__file__).parents[1] / "docs" / "settings.md").read_text()
+    page = (Path(__file__).parents[1] / "docs" / "reference" / "settings.md").read_text()
     assert set(re.findall(r"^\| `(\w+)` ", page, re.MULTILINE)) == {
         setting.name for setting in fields(Config)
     }
