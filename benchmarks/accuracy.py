@@ -15,12 +15,13 @@ from typing import Any
 
 import numpy as np
 
-from antitone.analysis.metrics import score
-from antitone.config import DEFAULT_ENCODER, SELECTORS
+from antitone.config import SELECTORS
 from antitone.data.reading import read_examples
-from antitone.inference.folder import load_model
-from antitone.inference.model import Model
-from antitone.inference.two_sided import DualPredictor
+from antitone.methods.rcda.predictor import DualPredictor
+from antitone.model.folder import load_model
+from antitone.model.metrics import score
+from antitone.model.model import Model
+from antitone.setting import DEFAULT_ENCODER
 from record import ANTITONE, record, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from antitone.data.examples import Examples
-from antitone.inference.explaining import explain
-from antitone.inference.model import Model
-from antitone.inference.polarity import polarity
-from antitone.runtime.tokenizers import WordTokenizer
+from antitone.explain.explaining import explain
+from antitone.model.model import Model
+from antitone.model.polarity import polarity
+from antitone.networks.tokenizers import WordTokenizer
 from antitone.text.words import split_words
 
 Scores = list[np.ndarray]
@@ -36,8 +36,8 @@ def integrated_gradients(model: Model, texts: Sequence[str], steps: int = 50) ->
     """Captum's, at its default of 50 steps, from padding in place of each token. One step is a gradient."""
     from captum.attr import LayerIntegratedGradients
 
-    classifier = model.predictor.classifier.eval().requires_grad_(False)
-    tokenizer, encoder = classifier.tokenizer, classifier.encoder
+    classifier = model.predictor.classifier.module.eval().requires_grad_(False)
+    tokenizer, encoder = model.predictor.classifier.tokenizer, classifier.encoder
 
     def log_odds(ids: torch.Tensor) -> torch.Tensor:
         logits = classifier.read_out(encoder(ids, torch.ones_like(ids, dtype=torch.bool)))
@@ -55,7 +55,7 @@ def integrated_gradients(model: Model, texts: Sequence[str], steps: int = 50) ->
                 torch.tensor([[*tokenizer.prefix, *middle, *tokenizer.suffix]])
                 for middle in (window.tolist(), [tokenizer.padding] * len(window))
             )
-            batch = max(1, classifier.token_budget // 2 // ids.shape[1])
+            batch = max(1, classifier.training_tokens // 2 // ids.shape[1])
             found = method.attribute(ids, baseline, n_steps=steps, internal_batch_size=batch)
             values += found[0, len(tokenizer.prefix) :][: len(window)].sum(1).tolist()
         results.append(gather(text, ((*span, value) for span, value in zip(spans, values, strict=True))))

@@ -19,7 +19,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 import explainers
 from antitone.data.reading import read_examples
-from antitone.inference.folder import load_model
+from antitone.model.folder import load_model
 from record import record
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)

@@ -19,7 +19,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trai
 from antitone import SentimentClassifier
 from antitone.data.examples import Examples
 from antitone.data.reading import read_examples
-from antitone.nn.hardware import has_fast_bfloat16
+from antitone.networks.modules.hardware import has_fast_bfloat16
 from record import record
 
 BATCH = 32

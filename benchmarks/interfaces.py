@@ -17,7 +17,7 @@ from pathlib import Path
 
 from antitone import SentimentClassifier, load
 from antitone.data.reading import read_examples
-from antitone.inference.model import chunks
+from antitone.model.model import chunks
 from antitone.server.service import SIZES
 from clients import ask, serving
 from record import ANTITONE, described, record, timed

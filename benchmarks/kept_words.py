@@ -14,11 +14,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from antitone.data.reading import read_examples
-from antitone.inference.folder import load_model
-from antitone.inference.predictors import SinglePredictor
-from antitone.runtime.selecting import follow, kept_places
+from antitone.methods.selector.predictor import follow, kept_places
+from antitone.methods.selector.sampling import threshold_for
+from antitone.model.folder import load_model
+from antitone.networks.classifier import SinglePredictor
 from antitone.text.passages import Passages
-from antitone.training.keeping import threshold_for
 from record import record, recorded
 
 SHARES = (0.1, 0.2, 0.35, 0.6)
@@ -54,7 +54,7 @@ def measure() -> dict[str, list[list[float]]]:
     for number, path in enumerate(arguments.selectors):
         predictor = load_model(path).predictor
         selector = predictor.selector
-        name = "selector" if selector.probe else "selector without the gist"
+        name = "selector" if selector.module.probe else "selector without the gist"
         held_out, logits = (
             predictor.embeddings.embed(dev.texts),
             selector.margins(predictor.embeddings.embed(test.texts)),

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from antitone.inference.model import Model
+from antitone.model.model import Model
 
 RESULTS = Path(__file__).with_name("results")
 ANTITONE = [sys.executable, "-m", "antitone"]

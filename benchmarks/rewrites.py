@@ -17,8 +17,8 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
 from antitone import load
-from antitone.config import DEFAULT_INFILL
 from antitone.data.reading import read_examples
+from antitone.setting import DEFAULT_INFILL
 from record import record
 
 JUDGE, LANGUAGE_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "openai-community/gpt2"

@@ -14,14 +14,15 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from antitone.analysis.audit import audit_suspects
-from antitone.analysis.effects import measure_shortcuts
-from antitone.analysis.planting import plant
-from antitone.config import DEFAULT_ENCODER, Config
+from antitone.audit.auditing import audit_suspects
+from antitone.audit.effects import measure_shortcuts
+from antitone.config import Config
 from antitone.data.examples import Examples
 from antitone.data.reading import read_examples
 from antitone.data.splits import split
 from antitone.methods.fitting import fit_model
+from antitone.setting import DEFAULT_ENCODER
+from antitone.shortcuts.planting import plant
 from record import record, recorded
 
 TERMS = {

@@ -98,25 +98,26 @@ import torch
 sys.path.insert(0, sys.argv[1])
 import toy
 from antitone.cli import main
-from antitone.inference.weights import weights_of
-from antitone.training import supervised, team
+from antitone.model.weights import stored_weights
+from antitone.training import supervised
+from antitone.training import distributed
 
 toy.EMBEDDINGS.append(sys.argv[2])
-found, learn = {"rows": []}, supervised.Supervisor.learn
+found, learn = {"rows": []}, supervised.SupervisedStep.learn
 def spy(self, rows, tokens):
     found["rows"].append(rows.tolist())
     return learn(self, rows, tokens)
-supervised.Supervisor.learn = spy
+supervised.SupervisedStep.learn = spy
 for method in ("robust", "rcda", "selector-ppo", "word-sentiment", "lexical-at"):
     model = toy.small(method, epochs=2, batch_size=33, generator_batch_size=16, word_epochs=2)
     model.fit(*toy.reviews(201))
-    weights = b"".join(each.numpy().tobytes() for each in weights_of(model.model_.predictor).values())
+    weights = b"".join(each.numpy().tobytes() for each in stored_weights(model.model_.predictor).values())
     found[method] = [zlib.crc32(weights), model.score(*toy.reviews(100, seed=1))]
 weight = torch.nn.ParameterList([torch.zeros(2), torch.zeros(1)])
-(weight[0].sum() * (1 + 2 * team.rank()) + (weight[1].sum() if team.rank() else 0)).backward()
-team.average_gradients(list(weight))
+(weight[0].sum() * (1 + 2 * distributed.rank()) + (weight[1].sum() if distributed.rank() else 0)).backward()
+distributed.average_gradients(list(weight))
 found["gradients"] = [each.grad.tolist() for each in weight]
-open(f"{team.rank()}.json", "w").write(json.dumps(found))
+open(f"{distributed.rank()}.json", "w").write(json.dumps(found))
 main(["train", "data.tsv", "-o", "model", "--encoder=lstm", "--method=plain", "--epochs=1"])
 """
 

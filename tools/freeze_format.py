@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 
 from antitone import SentimentClassifier, load
 from antitone.cli import main
-from antitone.inference.two_sided import MirrorPredictor
+from antitone.methods.robust.predictor import MirrorPredictor
 from formats import outputs
 from toy import WORDS, branded, reviews
 

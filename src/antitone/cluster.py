@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from antitone.errors import InputError, needing
-from antitone.inference.hosted import open_model
-from antitone.inference.model import Model, Prediction, chunks
+from antitone.model.model import Model, Prediction, chunks
+from antitone.model.opening import open_model
 
 with needing("cluster"):
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker

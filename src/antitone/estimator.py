@@ -11,20 +11,22 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from antitone.analysis.audit import Audit, audit
-from antitone.analysis.augmentation import Version, augment
-from antitone.analysis.metrics import Scores, score
-from antitone.config import DEFAULT_ENCODER, DEFAULT_INFILL, DEFAULT_METHOD, MAIN_SETTINGS, Config
+from antitone.audit.auditing import audit
+from antitone.audit.report import Audit
+from antitone.config import DEFAULT_METHOD, MAIN_SETTINGS, Config
 from antitone.data.examples import Examples
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
-from antitone.inference.explaining import explain
-from antitone.inference.explanations import Explanations
-from antitone.inference.flipping import flip, open_filler
-from antitone.inference.folder import save_model
-from antitone.inference.hosted import open_model
-from antitone.inference.model import Model, Prediction
-from antitone.inference.rewrites import Flips
+from antitone.explain.explaining import explain
+from antitone.explain.explanations import Explanations
+from antitone.model.folder import save_model
+from antitone.model.metrics import Scores, score
+from antitone.model.model import Model, Prediction
+from antitone.model.opening import open_model
+from antitone.rewriting.augmentation import Version, augment
+from antitone.rewriting.flipping import flip, open_filler
+from antitone.rewriting.rewrites import Flips
+from antitone.setting import DEFAULT_ENCODER, DEFAULT_INFILL
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -159,7 +161,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def export(self, path: str | os.PathLike[str], int8: bool = False) -> None:
         """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact."""
-        from antitone.export.exporting import export
+        from antitone.model.export.exporting import export
 
         model = self._model()
         save_model(

@@ -7,9 +7,9 @@ from click.testing import CliRunner
 from scipy import stats
 
 from antitone import load
-from antitone.analysis.significance import holm, paired_p_value
 from antitone.cli import main
 from antitone.experiments import runs
+from antitone.experiments.significance import holm, paired_p_value
 from antitone.experiments.summary import markdown_table
 from toy import SMALL, branded, reviews
 

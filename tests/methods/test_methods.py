@@ -6,9 +6,9 @@ import pytest
 import torch
 
 from antitone import InputError, SentimentClassifier, load
-from antitone.inference.structure import describe
-from antitone.inference.weights import weights_of
-from antitone.methods.rcda import tune_tau
+from antitone.methods.rcda.fit import tune_tau
+from antitone.model.structure import describe
+from antitone.model.weights import stored_weights
 from toy import SCALES, WORDS, reviews, small
 
 ODD_TEXTS = ["", "zzqx", "NA", "arrived😡😡", "okay " * 700 + "awful"]
@@ -57,7 +57,7 @@ def test_a_seed_repeats_and_leaves_the_callers_randomness_alone(method, tmp_path
 
 def test_the_original_side_is_the_plain_model_and_stays_frozen(plain, dual):
     ours, theirs = dual.model_.predictor.original, plain.model_.predictor
-    torch.testing.assert_close(weights_of(ours), weights_of(theirs), rtol=0, atol=0)
+    torch.testing.assert_close(stored_weights(ours), stored_weights(theirs), rtol=0, atol=0)
 
 
 def test_dev_text_stays_out_of_every_vocabulary():
@@ -141,7 +141,7 @@ def test_the_paper_preset_trains_with_the_papers_threshold():
         "rcda", "lstm", preset="paper", epochs=1, settings={"warmup_epochs": 1}, verbose=False
     )
     predictor = classifier.fit(*reviews(40)).model_.predictor
-    assert (predictor.tau, predictor.original.classifier.encoder.width, predictor.generator.size) == (
+    assert (predictor.tau, predictor.original.classifier.module.encoder.width, predictor.generator.size) == (
         0.8,
         300,
         300,

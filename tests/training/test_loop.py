@@ -7,28 +7,30 @@ import torch
 from antitone import InputError
 from antitone.config import Config
 from antitone.data.in_memory import as_examples
-from antitone.inference.weights import weights_of
 from antitone.methods.fitting import fit_model
+from antitone.model.weights import stored_weights
 from antitone.training.batching import Batches
 from antitone.training.calibration import calibrate
 from antitone.training.checkpoints import Checkpoints
-from antitone.training.learner import Learner
 from antitone.training.loop import Phase, train
+from antitone.training.optimiser import Optimiser
 from antitone.training.run import Run
 from toy import EMBEDDINGS, SMALL, reviews, small
 
 
 def test_training_stops_early_and_keeps_the_best_epoch():
     module, weights, losses = torch.nn.Linear(1, 1), [], iter([0.5, 0.3, 0.4, 0.35, 0.1])
-    learner, run = Learner(module, 0.1), Run(Config(patience=2), torch.device("cpu"), None)
+    optimiser, run = Optimiser(module, 0.1), Run(Config(patience=2), torch.device("cpu"), None)
 
     def step(rows):
         module.weight.sum().backward()
-        learner.step()
+        optimiser.step()
         weights.append(module.weight.item())
         return {}
 
-    train(Phase("test", 9, Batches(np.ones(1), 1), [learner], step, lambda: {"dev_loss": next(losses)}), run)
+    train(
+        Phase("test", 9, Batches(np.ones(1), 1), [optimiser], step, lambda: {"dev_loss": next(losses)}), run
+    )
     assert [row["dev_loss"] for row in run.curves] == [0.5, 0.3, 0.4, 0.35]
     assert module.weight.item() == weights[1] != weights[-1]
 
@@ -74,7 +76,9 @@ def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(method, stop_after, 
         fit_model(examples, None, Config.resolve(settings | {"seed": 1}), checkpoints=tmp_path, resume=True)
     resumed = fit_model(examples, None, Config.resolve(settings), checkpoints=tmp_path, resume=True)
     assert len(written) == len(unbroken.curves)  # no epoch ran twice
-    torch.testing.assert_close(weights_of(resumed.predictor), weights_of(unbroken.predictor), rtol=0, atol=0)
+    torch.testing.assert_close(
+        stored_weights(resumed.predictor), stored_weights(unbroken.predictor), rtol=0, atol=0
+    )
 
 
 def test_calibration_recovers_a_known_distortion():
@@ -107,20 +111,20 @@ def test_training_in_bfloat16_learns(encoder_folders):
 
 def test_a_large_table_updates_only_the_rows_that_a_batch_used_and_resumes():
     def learner_of(module):
-        return Learner(module, 0.1, averaging_steps=2)
+        return Optimiser(module, 0.1, averaging_steps=2)
 
-    def step(module, learner, row):
+    def step(module, optimiser, row):
         (50 * module(torch.tensor([row, row]))).sum().backward()
-        learner.step()
+        optimiser.step()
 
     module, twin = (
         torch.nn.Sequential(torch.nn.Embedding(3, 2, sparse=True), torch.nn.Linear(2, 1)) for _ in "ab"
     )
-    learner, resumed = learner_of(module), learner_of(twin)
-    step(module, learner, 0)
+    optimiser, resumed = learner_of(module), learner_of(twin)
+    step(module, optimiser, 0)
     before = module[0].weight.detach().clone()
-    resumed.load_state_dict(copy.deepcopy(learner.state_dict()))
-    step(module, learner, 1)
+    resumed.load_state_dict(copy.deepcopy(optimiser.state_dict()))
+    step(module, optimiser, 1)
     step(twin, resumed, 1)
     assert (module[0].weight != before).any(1).tolist() == [False, True, False]
     torch.testing.assert_close(twin.state_dict(), module.state_dict(), rtol=0, atol=0)
@@ -128,7 +132,7 @@ def test_a_large_table_updates_only_the_rows_that_a_batch_used_and_resumes():
 
 def test_a_learner_moves_weights_of_every_shape():
     module = torch.nn.ParameterList([torch.zeros(()), torch.zeros(2), torch.zeros(2, 2)])
-    learner = Learner(module, 0.1)
+    optimiser = Optimiser(module, 0.1)
     sum(weight.sum() for weight in module).backward()
-    learner.step()
+    optimiser.step()
     assert all((weight < 0).all() and weight.grad is None for weight in module)

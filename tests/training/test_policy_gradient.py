@@ -4,16 +4,16 @@ import pytest
 import torch
 from torch import nn
 
-from antitone.nn.policy import either_or
-from antitone.training.learner import Learner
+from antitone.networks.modules.policy import either_or
+from antitone.training.optimiser import Optimiser
 from antitone.training.policy_gradient import (
     Algorithm,
     Forecast,
     Rollout,
     advantages,
-    improve,
     policy_loss,
     sample,
+    update_policy,
 )
 
 OWNER, REWARDS = torch.tensor([0, 0, 1]), torch.tensor([[1.0], [0.2]])
@@ -55,7 +55,7 @@ def test_ppo_clips_each_word_by_itself_and_only_where_it_would_gain():
 def test_each_algorithm_learns_which_word_to_keep(name):
     torch.manual_seed(0)
     model = nn.ParameterDict({"logits": torch.zeros(3), "critic": torch.zeros(3)})
-    learner, owner, history = Learner(model, 0.05), torch.arange(16).repeat_interleave(3), []
+    optimiser, owner, history = Optimiser(model, 0.05), torch.arange(16).repeat_interleave(3), []
 
     def forecast():
         return Forecast(either_or(model["logits"].repeat(16)), model["critic"].repeat(16))
@@ -65,10 +65,10 @@ def test_each_algorithm_learns_which_word_to_keep(name):
         picks = sample(first.log_probs, 1)
         rewards = (picks.view(16, 3) == torch.tensor([0, 1, 0])).float().mean(1, keepdim=True)
         history.append(
-            improve(learner, [Rollout(first, picks, owner, rewards, forecast)], 16, ALGORITHMS[name])
+            update_policy(optimiser, [Rollout(first, picks, owner, rewards, forecast)], 16, ALGORITHMS[name])
         )
     assert (model["logits"].sigmoid() - torch.tensor([0, 1, 0])).abs().max() < 0.1
-    assert learner.steps == 120 * ALGORITHMS[name].passes
+    assert optimiser.steps == 120 * ALGORITHMS[name].passes
     assert history[0]["kl"] > 0
     assert history[-1]["entropy"] < 0.3 < history[0]["entropy"]
     assert (model["critic"].min() > 0.8) == (name != "vpg")

@@ -6,20 +6,20 @@ from typing import Any
 
 import click
 
-from antitone.cli.audit import audit
-from antitone.cli.augment import augment
-from antitone.cli.compare import compare
-from antitone.cli.demo import demo
-from antitone.cli.distil import distil
-from antitone.cli.evaluate import evaluate
-from antitone.cli.explain import explain
-from antitone.cli.export import export
-from antitone.cli.flip import flip
-from antitone.cli.predict import predict
-from antitone.cli.reproduce import reproduce
-from antitone.cli.serve import serve
+from antitone.cli.commands.audit import audit
+from antitone.cli.commands.augment import augment
+from antitone.cli.commands.compare import compare
+from antitone.cli.commands.demo import demo
+from antitone.cli.commands.distil import distil
+from antitone.cli.commands.evaluate import evaluate
+from antitone.cli.commands.explain import explain
+from antitone.cli.commands.export import export
+from antitone.cli.commands.flip import flip
+from antitone.cli.commands.predict import predict
+from antitone.cli.commands.reproduce import reproduce
+from antitone.cli.commands.serve import serve
+from antitone.cli.commands.train import train
 from antitone.cli.terminal import printable
-from antitone.cli.train import train
 from antitone.errors import InputError
 
 
@@ -37,24 +37,25 @@ class _Commands(click.Group):
             raise _Refusal(printable(str(error))) from error
 
 
+_COMMANDS = (
+    demo,
+    train,
+    predict,
+    evaluate,
+    explain,
+    flip,
+    augment,
+    audit,
+    compare,
+    reproduce,
+    distil,
+    export,
+    serve,
+)
+
+
 @click.group(
-    cls=_Commands,
-    commands=[
-        demo,
-        train,
-        predict,
-        evaluate,
-        explain,
-        flip,
-        augment,
-        audit,
-        compare,
-        reproduce,
-        distil,
-        export,
-        serve,
-    ],
-    context_settings={"help_option_names": ["-h", "--help"]},
+    cls=_Commands, commands=list(_COMMANDS), context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="antitone")
 def main() -> None:

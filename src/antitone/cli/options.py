@@ -14,13 +14,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from antitone.cli.terminal import note
-from antitone.config import DEFAULT_INFILL, PRECISIONS
+from antitone.config import PRECISIONS
 from antitone.errors import InputError
+from antitone.setting import DEFAULT_INFILL
 
 if TYPE_CHECKING:
     from antitone.data.examples import Examples
     from antitone.data.table import Rows
-    from antitone.inference.model import Model
+    from antitone.model.model import Model
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
@@ -124,18 +125,18 @@ class Inputs:
         return self.model.resolve().name if self.model.exists() else self.model.as_posix()
 
     def open_model(self, device: str | None = None) -> Model:
-        from antitone.inference.hosted import open_model
+        from antitone.model.opening import open_model
 
         return open_model(self.model, device or self.device or "auto", self.precision, self.labels)
 
     def examples(self, data: Sequence[Path], model: Model) -> Examples:
         """A data set that has its own splits gives its test split."""
-        from antitone.data.named import find_splits
+        from antitone.data.named import resolve_splits
         from antitone.data.reading import read_examples
 
-        found = find_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
+        found = resolve_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
         return read_examples(
-            [found["test"]] if found else data,
+            found.test or data,
             text_column=self.text_column,
             label_column=self.label_column,
             scale=model.scale,

@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from antitone.cli import options
-from antitone.config import COMPARABLE, DEFAULT_ENCODER, PRESETS
+from antitone.config import COMPARABLE, PRESETS
 from antitone.errors import InputError
+from antitone.setting import DEFAULT_ENCODER
 
 classes = click.option(
     "--classes", type=click.IntRange(2, 3), help="Group ratings from 1 to 5 into this many classes."

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from antitone.data.output import drafting, write_errors
 from antitone.errors import InputError
@@ -21,6 +22,21 @@ HUB = {
 }
 _PARTS = {"train": ("train",), "dev": ("dev", "validation", "valid", "val"), "test": ("test",)}
 _YELP_SAMPLE = {"train": slice(10_000, 110_000), "dev": slice(10_000), "test": slice(10_000)}  # as in RCDA
+
+
+class Splits(NamedTuple):
+    train: Sequence[Path]
+    dev: Path | None
+    test: Sequence[Path]
+
+
+def resolve_splits(
+    data: Sequence[Path], data_dir: Path | None, dev: Path | None = None, test: Sequence[Path] = ()
+) -> Splits:
+    """The files that a command reads. A `dev` or `test` that the user named beats a data set's own."""
+    if found := find_splits(data, data_dir):
+        return Splits([found["train"]], dev or found.get("dev"), test or [found["test"]])
+    return Splits(data, dev, test)
 
 
 def find_splits(paths: Sequence[Path], data_dir: Path | None = None) -> dict[str, Path]:

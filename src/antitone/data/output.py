@@ -1,11 +1,11 @@
-"""Put an output file in place whole or not at all, and never over an input."""
+"""Put a file or a folder in place whole or not at all, and never over an input."""
 
 import gzip
 import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -14,20 +14,35 @@ from antitone.errors import InputError
 
 
 @contextmanager
-def drafting(path: Path, inputs: Sequence[Path]) -> Iterator[Path]:
-    """Yields where to write a file that takes the place of `path` if the block ends well."""
+def replacing(path: Path) -> Iterator[Path]:
+    """Yields where to write a file or a folder, which takes the place of `path` if the block ends well."""
+    target = Path(os.path.realpath(path))
     with write_errors(path):
-        target = _destination(path, inputs)
-        staging = tempfile.TemporaryDirectory(prefix=".antitone-", dir=target.parent)
+        staging = tempfile.TemporaryDirectory(prefix=f".{target.name[:100]}.saving-", dir=target.parent)
     with staging:
-        draft = Path(staging.name, path.name)
+        draft, old = Path(staging.name, "new", path.name or target.name), Path(staging.name, "old")
+        draft.parent.mkdir()
         yield draft
         with write_errors(path):
-            with draft.open("r+b") as file:
-                os.fsync(file.fileno())
+            for written in draft.iterdir() if draft.is_dir() else [draft]:
+                with written.open("r+b") as file:
+                    os.fsync(file.fileno())
             if target.exists():
-                shutil.copymode(target, draft)  # a private file stays private
-            draft.replace(target)
+                shutil.copymode(target, draft)  # what was private stays private
+            try:
+                if target.is_dir():  # no system replaces a folder in one step
+                    target.rename(old)
+                draft.replace(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
+
+
+def drafting(path: Path, inputs: Sequence[Path]) -> AbstractContextManager[Path]:
+    """As `replacing`, for a file."""
+    with write_errors(path):
+        check_output(path, inputs)
+    return replacing(path)
 
 
 def write_text(path: Path, parts: Iterable[str], inputs: Sequence[Path]) -> None:
@@ -41,7 +56,7 @@ def open_text(path: Path) -> IO[str]:
     return opener(path, "wt", encoding="utf-8", errors="backslashreplace", newline="")
 
 
-def _destination(path: Path, inputs: Sequence[Path]) -> Path:
+def check_output(path: Path, inputs: Sequence[Path]) -> None:
     target = Path(os.path.realpath(path))
     if not target.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}. Create it first.")
@@ -51,7 +66,6 @@ def _destination(path: Path, inputs: Sequence[Path]) -> Path:
         for source in filter(Path.exists, inputs):
             if target.samefile(source) or source.resolve() in target.parents:
                 raise InputError(f"Writing {path} would overwrite the input {source}. Choose another name.")
-    return target
 
 
 @contextmanager

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from antitone.analysis.metrics import score
-from antitone.analysis.significance import holm, paired_p_value
 from antitone.config import CONTROL
 from antitone.data.examples import Examples
 from antitone.experiments.runs import Runs
-from antitone.methods.rcda import join, tune_tau
+from antitone.experiments.significance import holm, paired_p_value
+from antitone.methods.rcda.fit import join, tune_tau
+from antitone.model.metrics import score
 
 _TWIN = 1000  # added to a seed, for the control's second model
 

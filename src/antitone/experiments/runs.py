@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,11 +15,11 @@ from antitone.config import AFTER_PLAIN, Config
 from antitone.data.examples import Examples
 from antitone.data.output import drafting, write_errors, write_text
 from antitone.errors import InputError
-from antitone.inference.folder import load_model, save_model
-from antitone.inference.model import Model
-from antitone.inference.two_sided import DualPredictor
 from antitone.methods.fitting import fingerprint, fit_model
-from antitone.training import team
+from antitone.methods.rcda.predictor import DualPredictor
+from antitone.model.folder import load_model, save_model
+from antitone.model.model import Model
+from antitone.training import distributed
 from antitone.training.checkpoints import discard_checkpoints
 
 _MARKER = "antitone-runs.txt"
@@ -50,7 +50,7 @@ class Trained:
 
 def claim(folder: Path) -> Path:
     """Where `folder` keeps its runs. One that holds anything else is refused, since reports overwrite."""
-    if team.launched():
+    if distributed.launched():
         raise InputError(
             "Run this without a launcher. To share out the work, start it again with other --methods."
         )
@@ -74,6 +74,7 @@ class Runs:
     dev: Examples
     settings: Mapping[str, Any]  # of every method
     verbose: bool = False
+    shared: dict[Any, Any] = field(default_factory=dict)
 
     def config(self, method: str, seed: int, **own: Any) -> Config:
         return Config.resolve({**self.settings, "method": method, "seed": seed, **own})
@@ -93,7 +94,9 @@ class Runs:
                 first = self._trained(start) if start else None
                 config = replace(config, start_from=str(first.folder)) if first else config
                 started = time.perf_counter()
-                model = fit_model(self.train, self.dev, config, self.verbose, checkpoints, resume=True)
+                model = fit_model(
+                    self.train, self.dev, config, self.verbose, checkpoints, True, shared=self.shared
+                )
                 # A resumed run's earlier epochs are only in its curves.
                 seconds = max(time.perf_counter() - started, sum(row["seconds"] for row in model.curves))
                 for stale in self.folder.glob(f"{name}.*.npy"):

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from antitone.analysis.regression import word_weights
 from antitone.data.examples import Examples
 from antitone.experiments.comparison import compare
 from antitone.experiments.published import TABLE_2
 from antitone.experiments.runs import Runs, Trained
-from antitone.inference.two_sided import DualPredictor
-from antitone.methods import agc, dsa
+from antitone.methods.baselines import agc, dsa
+from antitone.methods.baselines.regression import word_weights
 from antitone.methods.fitting import start_run
+from antitone.methods.rcda.predictor import DualPredictor
 from antitone.text.sentiment import senses
 from antitone.text.words import word_keys
 

@@ -6,46 +6,40 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from antitone.analysis.metrics import score
 from antitone.config import SELECTORS, Config
 from antitone.data.examples import Examples
 from antitone.data.splits import split
-from antitone.inference.model import Model
-from antitone.inference.structure import Predictor
-from antitone.methods import (
-    agc,
-    backtranslation,
-    conda,
-    dsa,
-    lexical_at,
-    plain,
-    rcda,
-    robust,
-    selector,
-    synda,
-    vat,
-    word_sentiment,
-)
-from antitone.nn.hardware import choose_device, memory_refusal
-from antitone.nn.pretrained import identity
+from antitone.methods import plain
+from antitone.methods.baselines import agc, backtranslation, conda, dsa, lexical_at, synda, vat
+from antitone.methods.rcda.fit import fit as fit_rcda
+from antitone.methods.robust.fit import fit as fit_robust
+from antitone.methods.selector.fit import fit as fit_selector
+from antitone.methods.word_sentiment.fit import fit as fit_word_sentiment
+from antitone.model.metrics import score
+from antitone.model.model import Model
+from antitone.networks.modules.hardware import choose_device, memory_refusal
+from antitone.networks.modules.pretrained import identity
+from antitone.networks.predictor import Predictor
 from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
 from antitone.text.lexicon import Lexicon
 from antitone.text.words import word_keys
-from antitone.training import team
+from antitone.training import distributed
 from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
 from antitone.training.run import Run
 
-_RECIPES: dict[str, Callable[[Examples, Examples, Run], Predictor]] = {
-    "robust": robust.fit,
+Recipe = Callable[[Examples, Examples, Run], Predictor]
+_RECIPES: dict[str, Recipe] = {
+    "robust": fit_robust,
     "plain": plain.fit,
-    "rcda": rcda.fit,
-    **dict.fromkeys(SELECTORS, selector.fit),
-    "word-sentiment": word_sentiment.fit,
+    "rcda": fit_rcda,
+    **dict.fromkeys(SELECTORS, fit_selector),
+    "word-sentiment": fit_word_sentiment,
     "synda": synda.fit,
     "backtranslation": backtranslation.fit,
     "conda": conda.fit,
@@ -64,12 +58,17 @@ def fit_model(
     verbose: bool = False,
     checkpoints: Path | None = None,
     resume: bool = False,
+    recipe: Recipe | None = None,
+    shared: dict[Any, Any] | None = None,
 ) -> Model:
-    """With `checkpoints`, each epoch's state goes to that folder, and `resume` carries on from it."""
+    """With `checkpoints`, each epoch's state goes to that folder, and `resume` carries on from it.
+
+    `recipe` takes the place of the method's own. `shared` keeps work that later runs on this data can reuse.
+    """
     if dev is None:
         train, dev = split(train, config.dev_share, config.seed)
     run = start_run(train, config, verbose)
-    counts = run.candidates.counts
+    counts, run.shared = run.candidates.counts, {} if shared is None else shared
     if config.method in _LEXICAL and config.lexicon is None and looks_foreign(counts):
         run.display.say(
             f"These texts do not look English, so {config.method} has little to rewrite. --method plain is "
@@ -82,13 +81,13 @@ def fit_model(
     sizes = ", ".join(
         f"{name!r} {size:,}" for name, size in zip(train.scale.names, np.bincount(train.labels), strict=True)
     )
-    where = f"{team.size()} processes ({run.device.type})" if team.size() > 1 else run.device
+    where = f"{distributed.size()} processes ({run.device.type})" if distributed.size() > 1 else run.device
     run.display.say(
         f"Training {config.method} with {config.encoder} on {where}: {len(train):,} texts ({sizes}), "
         f"and {len(dev):,} for dev"
     )
     with memory_refusal():
-        predictor = _RECIPES[config.method](train, dev, run)
+        predictor = (recipe or _RECIPES[config.method])(train, dev, run)
     model = Model(
         predictor, train.scale, run.candidates, asdict(config), run.curves, neutralised=run.neutralised
     )
@@ -98,11 +97,14 @@ def fit_model(
 
 def start_run(train: Examples, config: Config, verbose: bool) -> Run:
     device = choose_device(config.device)
-    if team.launched():
-        device = team.join(device, f"{train.digest()} {config}")
+    if distributed.launched():
+        device = distributed.join(device, f"{train.digest()} {config}")
     counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
     return Run(
-        config, device, Candidates(Lexicon.open(config.lexicon), counts), Display(verbose and not team.rank())
+        config,
+        device,
+        Candidates(Lexicon.open(config.lexicon), counts),
+        Display(verbose and not distributed.rank()),
     )
 
 

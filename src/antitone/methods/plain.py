@@ -8,15 +8,15 @@ import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.errors import InputError
-from antitone.inference.folder import load_model
-from antitone.inference.predictors import SinglePredictor
-from antitone.nn.classifier import Classifier
+from antitone.model.folder import load_model
+from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.modules.classifier import new_classifier
 from antitone.text.words import word_keys
-from antitone.training import team
-from antitone.training.balance import BalancedLoss
+from antitone.training import distributed
 from antitone.training.calibration import calibrated
-from antitone.training.course import Course
+from antitone.training.losses import BalancedLoss
 from antitone.training.run import Run
+from antitone.training.trainer import ClassifierTrainer
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
@@ -34,20 +34,22 @@ def fit_with(
     phase: str = "classifier",
 ) -> SinglePredictor:
     """Also learn from the rewrites `made` of some rows, with those rows' labels or their `reverse`."""
-    made = {row: text for row, text in team.agreed(made).items() if text != train.texts[row]}
+    made = {row: text for row, text in distributed.agreed(made).items() if text != train.texts[row]}
     theirs = train.labels[list(made)]
     labels = np.concatenate([train.labels, len(train.scale.names) - 1 - theirs if reverse else theirs])
     counts = Counter(run.candidates.counts)
     counts.update(key for text in made.values() for key in word_keys(text))
     classifier = create([key for key, _ in counts.most_common()], train, run, phase)
     texts, loss = [*train.texts, *made.values()], BalancedLoss(labels, run)
-    Course(phase, classifier, texts, loss, dev, run.config.epochs, run).train()
+    ClassifierTrainer(phase, classifier, texts, loss, dev, run.config.epochs, run).train()
     return calibrated(classifier, dev, run)[0]
 
 
 def create(words: Sequence[str], train: Examples, run: Run, phase: str = "classifier") -> Classifier:
     with run.seeded(phase):
-        return Classifier.create(run.config, len(train.scale.names), words).to(run.device)
+        classifier = new_classifier(run.config, len(train.scale.names), words)
+    classifier.module.to(run.device)
+    return classifier
 
 
 def _reopen(path: Path, train: Examples, run: Run) -> Classifier:
@@ -64,4 +66,5 @@ def _reopen(path: Path, train: Examples, run: Run) -> Classifier:
             f"{path} has the labels {', '.join(model.scale.names)}, and these texts have "
             f"{', '.join(train.scale.names)}. Leave out start_from."
         )
-    return Classifier.of(model.predictor.classifier).for_training(run.config)
+    model.predictor.classifier.module.for_training(run.config)
+    return model.predictor.classifier

@@ -11,10 +11,10 @@ from fastapi.responses import HTMLResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from starlette.requests import ClientDisconnect
 
-from antitone.inference.explanations import Explanation
-from antitone.inference.model import Prediction
-from antitone.inference.pages import template
-from antitone.inference.rewrites import Flip
+from antitone.explain.explanations import Explanation
+from antitone.model.model import Prediction
+from antitone.pages import template
+from antitone.rewriting.rewrites import Flip
 from antitone.server.service import FlipOptions, Service
 
 Row = TypeVar("Row")

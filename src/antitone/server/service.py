@@ -9,10 +9,10 @@ from fastapi import HTTPException
 
 from antitone.data.in_memory import as_texts
 from antitone.errors import InputError
-from antitone.inference.explaining import explain
-from antitone.inference.fills import Filler
-from antitone.inference.flipping import check_count, flip, open_filler
-from antitone.inference.model import Model
+from antitone.explain.explaining import explain
+from antitone.model.model import Model
+from antitone.rewriting.fills import Filler
+from antitone.rewriting.flipping import check_count, flip, open_filler
 from antitone.server.batching import Batcher, Overloaded
 
 # The most texts and characters in a request. Explaining and rewriting cost far more than predicting.

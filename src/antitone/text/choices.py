@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from antitone.text.edits import apply_edits, replace_words
-from antitone.text.words import split_words, word_keys
+from antitone.text.words import Numbering, split_words, word_keys
 
 NO_OPTION = -1
 
@@ -14,15 +14,10 @@ class Choices:
     """A form is a word of the texts or an option for one. Form 0 opens each text, and pads."""
 
     def __init__(self, texts: Sequence[str], options_of: Callable[[str], Sequence[str]]) -> None:
-        numbers = {"": 0}
-
-        def numbered(keys: Sequence[str]) -> list[int]:
-            return [numbers.setdefault(key, len(numbers)) for key in keys]
-
-        self.texts = texts
-        self.words = [np.array([0, *numbered(word_keys(text))], np.int32) for text in texts]
+        self.texts, numbers = texts, Numbering()
+        self.words = [np.array([0, *(numbers[key] for key in word_keys(text))], np.int32) for text in texts]
         self.lengths = np.array([len(row) for row in self.words], np.int64)
-        listed = [numbered(options_of(key)) for key in list(numbers)]
+        listed = [[numbers[option] for option in options_of(key)] for key in list(numbers)]
         self.options = np.full((len(listed), max(1, *map(len, listed))), NO_OPTION)  # [words' forms, K]
         for form, options in enumerate(listed):
             self.options[form, : len(options)] = options

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
-from antitone.text.words import whole_words
+from antitone.text.words import Numbering, whole_words
 
 _MARKS = regex.compile(r"[\p{P}\p{Sm}\p{Sc}\p{Sk}]*")
 
@@ -14,11 +14,9 @@ class Passages:
     """A form is a distinct word of the texts. Form 0 is empty, and pads."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        numbers, tables = {"": 0}, []
+        numbers, tables = Numbering(), []
         for text in texts:
-            rows = [
-                (start, end, numbers.setdefault(key, len(numbers))) for start, end, key in whole_words(text)
-            ]
+            rows = [(start, end, numbers[key]) for start, end, key in whole_words(text)]
             tables.append(np.array(rows, np.int32).reshape(-1, 3))
         self.texts, self.forms = texts, list(numbers)
         self.spans = [table[:, :2] for table in tables]  # [words, start and end]

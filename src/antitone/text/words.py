@@ -45,6 +45,16 @@ class Word(NamedTuple):
     key: str
 
 
+class Numbering(dict[str, int]):
+    """Gives each new key the next number. The empty key has 0."""
+
+    def __init__(self) -> None:
+        super().__init__({"": 0})
+
+    def __missing__(self, key: str) -> int:
+        return self.setdefault(key, len(self))
+
+
 def split_words(text: str) -> list[Word]:
     return [Word(match.start(), match.end(), _key(match[1])) for match in _WORD.finditer(text) if match[1]]
 

@@ -5,8 +5,8 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from antitone.data.examples import Examples
-from antitone.inference.predictors import Calibration, SinglePredictor
-from antitone.nn.classifier import Classifier
+from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.predictor import Calibration
 from antitone.training.run import Run
 
 

@@ -12,9 +12,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from antitone.errors import InputError
-from antitone.training import team
+from antitone.training import distributed
 from antitone.training.batching import Batches
-from antitone.training.learner import Learner
+from antitone.training.optimiser import Optimiser
 from antitone.training.run import Run
 
 Figures = dict[str, float]
@@ -30,18 +30,18 @@ class Phase:
     name: str
     epochs: int
     batches: Batches
-    learners: Sequence[Learner]
+    optimisers: Sequence[Optimiser]
     step: Callable[[np.ndarray], Figures]  # learn from these rows
     validate: Callable[[], Figures] = dict  # the epoch with the lowest "dev_loss" is kept, else the last
     state: Sequence[Stateful] = ()  # whatever else one epoch hands to the next
 
 
 def train(phase: Phase, run: Run) -> None:
-    """Run the phase, and leave its learners with their best weights."""
-    keeper = None if team.rank() else run.checkpoints
-    saved = team.agreed(keeper.read(phase.name) if keeper else None)
+    """Run the phase, and leave its optimisers with their best weights."""
+    keeper = None if distributed.rank() else run.checkpoints
+    saved = distributed.agreed(keeper.read(phase.name) if keeper else None)
     saved = saved or {"rows": [], "best": [], "parts": []}
-    rows, best, parts = saved["rows"], saved["best"], [*phase.learners, *phase.state]
+    rows, best, parts = saved["rows"], saved["best"], [*phase.optimisers, *phase.state]
     for part, state in zip(parts, saved.pop("parts"), strict=False):
         part.load_state_dict(state)
     if rows:
@@ -54,19 +54,19 @@ def train(phase: Phase, run: Run) -> None:
         title, started = f"{phase.name} {len(rows) + 1}/{phase.epochs}", time.perf_counter()
         figures = _epoch(phase, run, title, len(rows))
         with ExitStack() as stack:
-            for learner in phase.learners:
-                stack.enter_context(learner.averaged())
-            figures |= _finite(team.agreed(phase.validate()), title)
+            for optimiser in phase.optimisers:
+                stack.enter_context(optimiser.averaged())
+            figures |= _finite(distributed.agreed(phase.validate()), title)
             figures["seconds"] = time.perf_counter() - started
             rows.append({"phase": phase.name, "epoch": len(rows) + 1} | figures)
             if not _epochs_since_best(rows):
-                best = [learner.snapshot() for learner in phase.learners]
+                best = [optimiser.snapshot() for optimiser in phase.optimisers]
         if keeper:
             states = [] if finished() else [part.state_dict() for part in parts]
             keeper.write(phase.name, {"rows": rows, "best": best, "parts": states})
         run.display.epoch(title, figures)
-    for learner, weights in zip(phase.learners, best, strict=False):
-        learner.restore(weights)
+    for optimiser, weights in zip(phase.optimisers, best, strict=False):
+        optimiser.restore(weights)
     run.curves += rows
 
 
@@ -78,12 +78,12 @@ def _epoch(phase: Phase, run: Run, title: str, done: int) -> Figures:
         run.display.bar(title, done * steps, phase.epochs * steps) as advance,
     ):
         batches = phase.batches.draw(random)
-        with run.seeded(f"{phase.name} {done} {team.rank()}") if team.rank() else nullcontext():
+        with run.seeded(f"{phase.name} {done} {distributed.rank()}") if distributed.rank() else nullcontext():
             for rows in batches:
-                for name, value in _finite(phase.step(team.share(rows)), title).items():
+                for name, value in _finite(phase.step(distributed.share(rows)), title).items():
                     seen[name].append(value)
                 advance()
-    everyones = team.gathered(seen)
+    everyones = distributed.gathered(seen)
     return {name: fmean(value for each in everyones for value in each[name]) for name in seen}
 
 

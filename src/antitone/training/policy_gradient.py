@@ -10,7 +10,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from antitone.training.learner import Learner
+from antitone.training.optimiser import Optimiser
 
 _KL_EVERY = 4  # batches; measuring it costs a forward pass
 
@@ -80,23 +80,23 @@ def policy_loss(forecast: Forecast, rollout: Rollout, algorithm: Algorithm) -> T
     return loss
 
 
-def improve(
-    learner: Learner, rollouts: Iterable[Rollout], texts: int, algorithm: Algorithm
+def update_policy(
+    optimiser: Optimiser, rollouts: Iterable[Rollout], texts: int, algorithm: Algorithm
 ) -> dict[str, float]:
     """Update the policy from one batch of `texts` texts, which come in as many rollouts as memory needs.
 
     Returns the mean reward, a slot's mean entropy and, now and then, how far the update moved a slot (KL).
     """
-    done, watched = [], learner.steps % (_KL_EVERY * algorithm.passes) == 0
+    done, watched = [], optimiser.steps % (_KL_EVERY * algorithm.passes) == 0
     for rollout in rollouts:
         (policy_loss(rollout.forecast, rollout, algorithm) / texts).backward()
         done.append(rollout)
-    learner.step()
+    optimiser.step()
     repeatable = [(rollout, rollout.again) for rollout in done if rollout.again]
     for _ in range(1, algorithm.passes):
         for rollout, again in repeatable:
             (policy_loss(again(), rollout, algorithm) / texts).backward()
-        learner.step()
+        optimiser.step()
     with torch.no_grad():
         before = torch.cat([rollout.forecast.log_probs for rollout in done])
         figures = {"reward": torch.cat([rollout.rewards for rollout in done]), "entropy": entropy(before)}

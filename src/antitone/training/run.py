@@ -10,8 +10,8 @@ import numpy as np
 import torch
 
 from antitone.config import Config
-from antitone.inference.model import Neutralised
-from antitone.nn.hardware import computing_in
+from antitone.model.model import Neutralised
+from antitone.networks.modules.hardware import computing_in
 from antitone.text.candidates import Candidates
 from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
@@ -26,6 +26,7 @@ class Run:
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
     neutralised: list[Neutralised] = field(default_factory=list)
+    shared: dict[Any, Any] = field(default_factory=dict)  # work that other runs on this data can reuse
 
     @contextmanager
     def seeded(self, name: str) -> Iterator[np.random.Generator]:

@@ -1,0 +1,1 @@
+"""Test any model on labelled texts, and report on it."""

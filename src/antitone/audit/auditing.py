@@ -1,0 +1,73 @@
+"""Audit a model on labelled data: its shortcuts, its checks, its scores and the labels that it disputes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from antitone.audit.checks import run_check, write_cases
+from antitone.audit.effects import measure_shortcuts, share
+from antitone.audit.report import Audit, Dispute, Findings
+from antitone.data.examples import Examples
+from antitone.errors import InputError
+from antitone.model.metrics import reliability, score
+from antitone.model.model import Model
+from antitone.shortcuts.suspects import Suspect, describe_terms, find_suspects, table_explains
+from antitone.text.terms import Terms
+
+_THRESHOLD, _SUSPECTS = 3.0, 35  # a wider net than training's, since each suspect is then measured
+_NEUTRALISED = 10  # of each model's own list
+_WORST = 10  # shortcuts, against which the accuracy is split
+_DISPUTED, _DISPUTES = 0.1, 12  # the most probability on the label's side, and the most texts to list
+
+
+def audit(models: Sequence[tuple[str, Model]], examples: Examples, data: str) -> Audit:
+    """`models` holds one named model, or two. The second faces the first one's worst shortcuts."""
+    (_, first), *others = models
+    if any(len(model.scale.names) != len(first.scale.names) for _, model in others):
+        raise InputError("The two models have different numbers of labels, so they cannot be compared.")
+    suspects = audit_suspects(examples, [model for _, model in models])
+    cases, results, opposed = write_cases(examples, first.candidates), [], None
+    for name, model in models:
+        probabilities = model.probabilities(examples.texts)
+        shortcuts, against = measure_shortcuts(model, examples, probabilities, suspects)
+        if opposed is None:
+            opposed = np.zeros(len(examples), bool)
+            opposed[[row for each in shortcuts[:_WORST] for row in against[each.term]]] = True
+        right = probabilities.argmax(1) == examples.labels
+        results.append(
+            Findings(
+                name,
+                shortcuts,
+                int(opposed.sum()),
+                share(right[opposed]),
+                share(right[~opposed]),
+                {check: run_check(model, listed, check != "names") for check, listed in cases.items()},
+                score(probabilities, examples),
+                reliability(probabilities, examples.labels),
+                _disputes(model, examples, probabilities, Terms(each.term for each in suspects)),
+            )
+        )
+    against_first = results[1] if others else None
+    return Audit(**vars(results[0]), data=data, readable=table_explains(examples), against=against_first)
+
+
+def audit_suspects(examples: Examples, models: Sequence[Model]) -> list[Suspect]:
+    """Those of this data, and those that the models were trained to ignore."""
+    found = find_suspects(examples, models[0].candidates, _THRESHOLD, _SUSPECTS)
+    named = dict.fromkeys(each.term for model in models for each in model.neutralised[:_NEUTRALISED])
+    return found + describe_terms(examples, sorted(named.keys() - {each.term for each in found}))
+
+
+def _disputes(model: Model, examples: Examples, probabilities: np.ndarray, suspects: Terms) -> list[Dispute]:
+    """Texts whose label the model rejects even with the shortcuts hidden: those mislead it, not the label."""
+    names, sides = examples.scale.names, examples.scale.sides
+    own_side = sides == sides[examples.labels][:, None]
+    support = (probabilities * own_side).sum(1)
+    rows = np.flatnonzero(support < _DISPUTED)
+    rows = rows[np.argsort(support[rows], kind="stable")][: 20 * _DISPUTES]
+    again = model.probabilities([suspects.removed(examples.texts[row]) for row in rows])
+    upheld = (again * own_side[rows]).sum(1) < _DISPUTED
+    return [
+        Dispute(examples.texts[row], names[examples.labels[row]], names[values.argmax()], float(values.max()))
+        for row, values in zip(rows[upheld][:_DISPUTES].tolist(), again[upheld], strict=False)
+    ]

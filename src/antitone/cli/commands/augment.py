@@ -1,0 +1,54 @@
+"""`antitone augment`."""
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from antitone.cli import options
+from antitone.cli.terminal import json_line, note
+from antitone.errors import InputError
+
+_COLUMNS = ("text", "label", "pair", "version", "edits")
+
+
+@click.command()
+@options.inputs
+@options.labelled_data
+@click.option("-o", "--output", type=options.PATH, help="Write the texts and their rewrites to this table.")
+@options.rewriting
+@options.as_json
+def augment(
+    inputs: options.Inputs,
+    data: Sequence[Path],
+    output: Path | None,
+    count: int,
+    protect: Sequence[str],
+    infill: str,
+    as_json: bool,
+) -> None:
+    """Write labelled texts with checked counterfactuals, for use with any trainer."""
+    if not output and not as_json:
+        raise InputError("Say where the rows go: -o FILE, or --json for standard output.")
+    from antitone.data.table import Rows
+    from antitone.data.writing import table_writer
+    from antitone.rewriting import augmentation
+    from antitone.rewriting.flipping import open_filler
+
+    with table_writer(output, inputs=[inputs.model, *data]) if output else nullcontext() as write:
+        opened = inputs.open_model()
+        examples, done, rewritten = inputs.examples(data, opened), 0, 0
+        options.warn_if_foreign(examples.texts)
+        families = augmentation.augment(opened, examples, count, protect, open_filler(infill, opened, note))
+        while chunk := list(islice(families, 500)):
+            if write:
+                cells = [[v.text, v.label, v.pair, v.version, json_line(v.edits)] for f in chunk for v in f]
+                write(Rows([], _COLUMNS, cells), {})
+            for original, *rewrites in chunk if as_json else ():
+                click.echo(json_line(vars(original) | {"rewrites": rewrites}))
+            done, rewritten = done + len(chunk), rewritten + sum(len(family) > 1 for family in chunk)
+            note(f"{done:,} of {len(examples):,} texts: {rewritten:,} with a checked rewrite")
+    if output:
+        note(f"Wrote {output}")

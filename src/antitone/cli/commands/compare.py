@@ -1,0 +1,111 @@
+"""`antitone compare`."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import click
+
+from antitone.cli import options, settings
+from antitone.cli.terminal import json_line, note, printable, table
+from antitone.config import Config
+from antitone.errors import InputError
+
+_TEST_SHARE = 0.2
+
+
+@click.command()
+@options.labelled_data
+@click.option(
+    "--test",
+    "tests",
+    multiple=True,
+    type=options.PATH,
+    help="Labelled texts to score on. May be repeated. Otherwise a fifth of DATA is held out.",
+)
+@settings.dev
+@settings.methods(default="plain,robust", help="Default: plain,robust. two-plain joins two plain models.")
+@settings.seeds
+@click.option(
+    "--tune", multiple=True, metavar="KEY=A,B", help="Values that every method tries on dev. May be repeated."
+)
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    default="comparison",
+    metavar="DIR",
+    help="For the reports, and the runs from which it resumes. Default: comparison.",
+)
+@settings.given()
+@settings.classes
+@settings.data_dir
+@options.columns
+@options.as_json
+def compare(
+    given: dict[str, Any],
+    data: Sequence[Path],
+    tests: Sequence[Path],
+    dev: Path | None,
+    methods: list[str],
+    seeds: int,
+    tune: Sequence[str],
+    output: Path,
+    data_dir: Path | None,
+    labels: list[str] | None,
+    as_json: bool,
+    classes: int | None,
+    text_column: str | None,
+    label_column: str | None,
+) -> None:
+    """Train several methods on the same splits and seeds, and test the differences."""
+    from antitone.data.named import resolve_splits
+    from antitone.data.output import write_text
+    from antitone.data.reading import read_examples
+    from antitone.data.splits import split
+
+    config, trials = Config.resolve(given | {"method": "plain"}), _trials(tune)
+    data, dev, tests = resolve_splits(data, data_dir, dev, tests)
+    read = partial(
+        read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
+    )
+    train = read(data, order=labels)
+    distinct = len({path.name for path in tests}) == len(set(tests))
+    scored = {path.name if distinct else str(path): read([path], scale=train.scale) for path in tests}
+    if not scored:
+        train, scored["held out"] = split(train, _TEST_SHARE, config.seed)
+    train, held_out = (
+        (train, read([dev], scale=train.scale)) if dev else split(train, config.dev_share, config.seed)
+    )
+    seen = {*train.texts, *held_out.texts}
+    for name, test in scored.items():
+        if shared := sum(text in seen for text in test.texts):
+            note(
+                f"{name}: {shared:,} of its {len(test):,} texts are in the training data too, which flatters"
+            )
+
+    from antitone.experiments import comparison, summary
+    from antitone.experiments.runs import Runs, claim
+
+    runs = Runs(claim(output), train, held_out, given, verbose=True)
+    with options.resumable("repeat the command"):
+        result = comparison.compare(runs, scored, methods, range(config.seed, config.seed + seeds), trials)
+    write_text(output / "comparison.json", [json_line(result), "\n"], data)
+    write_text(output / "comparison.md", [summary.markdown(result, "comparison.png")], data)
+    summary.draw(result, output / "comparison.png")
+    lines = table([list(map(printable, row)) for row in summary.rows(result)])
+    click.echo(json_line(result) if as_json else "\n".join([*lines, "", printable(summary.caption(result))]))
+    note(f"Wrote comparison.md, comparison.json and comparison.png in {output}. The models are in its runs.")
+
+
+def _trials(tune: Sequence[str]) -> list[dict[str, Any]]:
+    """Every combination of the values."""
+    axes = []
+    for written in tune:
+        name, equals, values = written.partition("=")
+        axes.append([settings.assignment(f"{name}{equals}{value}") for value in values.split(",")])
+        if axes[-1][0][0] in ("method", "seed", "dev_share"):
+            raise InputError(f"--tune cannot vary {name}, which the comparison fixes.")
+    return [dict(trial) for trial in product(*axes)]

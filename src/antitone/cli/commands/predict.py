@@ -1,0 +1,106 @@
+"""`antitone predict`."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing, nullcontext
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from antitone.cli import options
+from antitone.cli.terminal import json_line, note, printable
+from antitone.errors import InputError
+
+if TYPE_CHECKING:
+    from antitone.data.table import Rows
+    from antitone.model.model import Prediction
+
+
+@click.command()
+@options.inputs
+@click.argument("data", nargs=-1, type=options.PATH)
+@options.text
+@click.option(
+    "-o",
+    "--output",
+    type=options.PATH,
+    help="Write the rows, with their labels, to this table; or, for partitions, to this folder.",
+)
+@click.option("--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler.")
+@options.as_json
+def predict(
+    inputs: options.Inputs,
+    data: Sequence[Path],
+    texts: Sequence[str],
+    output: Path | None,
+    cluster: str | None,
+    as_json: bool,
+) -> None:
+    """Label the texts of files, of a folder of partitions, of standard input (-) or of --text."""
+    from antitone.data.partitions import destinations, partitions
+    from antitone.data.reading import NoRows
+    from antitone.data.writing import table_writer
+
+    parts, count = partitions(data), 0
+    partitioned = len(parts) > 1 or any(path not in data for path, _ in parts)
+    folder = output if output and partitioned and (output.is_dir() or not output.suffix) else None
+    tables = destinations(parts, folder) if folder else [output] * max(1, len(parts))
+    readers = [inputs.rows(path, texts) for path, _ in parts] or [inputs.rows(None, texts)]
+
+    def jobs() -> Iterator[tuple[Path | None, Rows]]:
+        for table, reader in zip(tables, readers, strict=True):
+            try:
+                yield from ((table, rows) for rows in reader)
+            except NoRows as error:  # engines often leave a partition empty
+                if len(parts) == 1 or (folder and table and table.exists()):
+                    raise
+                note(f"Skipped: {error}")
+
+    with closing(_labelled(inputs, jobs(), cluster, as_json)) as labelled:
+        for table, done in groupby(labelled, lambda job: job[0]) if folder else [(output, labelled)]:
+            with table_writer(table, inputs=[inputs.model, *data]) if table else nullcontext() as write:
+                for _, rows, predictions in done:
+                    count += len(predictions)
+                    if write:
+                        write(rows, _columns(predictions))
+                    if as_json or not write:
+                        click.echo("\n".join(map(json_line if as_json else describe, predictions)))
+                if not count:
+                    raise InputError("None of these files has a row. Check that the export finished.")
+    if output:
+        note(f"Wrote {count:,} rows to {output}")
+
+
+def _labelled(
+    inputs: options.Inputs, jobs: Iterable[tuple[Path | None, Rows]], cluster: str | None, with_rewrites: bool
+) -> Generator[tuple[Path | None, Rows, list[Prediction]], None, None]:
+    if cluster is None:
+        model = inputs.open_model()
+        yield from ((table, rows, model.predictions(rows.texts, with_rewrites)) for table, rows in jobs)
+        return
+    from antitone.cluster import predict
+
+    shipped = inputs.model, inputs.device or "auto", inputs.precision, inputs.labels
+    for job, predictions in predict(
+        cluster, shipped, ((job, job[1].texts) for job in jobs), with_rewrites, note
+    ):
+        yield *job, predictions
+
+
+def describe(prediction: Prediction) -> str:
+    width = max(map(len, prediction.probabilities))
+    side = f"{prediction.side:<10}  " if prediction.side else ""
+    confidence = prediction.probabilities[prediction.label]
+    return printable(f"{prediction.label:<{width}}  {confidence:4.0%}  {side}{prediction.text}")
+
+
+def _columns(predictions: list[Prediction]) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {"predicted_label": [each.label for each in predictions]}
+    for name in predictions[0].probabilities:
+        columns[f"probability_{name}"] = [round(each.probabilities[name], 6) for each in predictions]
+    if predictions[0].side:
+        columns["deciding_side"] = [each.side for each in predictions]
+    return columns

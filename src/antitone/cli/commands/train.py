@@ -1,0 +1,105 @@
+"""`antitone train`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from antitone.cli import options, settings
+from antitone.cli.terminal import note, printable
+from antitone.config import DEFAULT_METHOD, METHODS, Config
+from antitone.errors import InputError
+
+if TYPE_CHECKING:
+    from antitone.model.model import Model
+
+
+@click.command()
+@options.labelled_data
+@options.model_folder
+@settings.dev
+@click.option(
+    "--method", type=click.Choice(METHODS, case_sensitive=False), help=f"Default: {DEFAULT_METHOD}."
+)
+@click.option(
+    "--shortcut", "shortcuts", multiple=True, metavar="TERM", help="A term for robust to neutralise as well."
+)
+@click.option("--exempt", multiple=True, metavar="TERM", help="A term for robust to leave alone.")
+@settings.given()
+@settings.classes
+@settings.data_dir
+@settings.resume
+@options.columns
+def train(
+    shared: dict[str, Any],
+    data: Sequence[Path],
+    output: Path,
+    dev: Path | None,
+    data_dir: Path | None,
+    classes: int | None,
+    resume: bool,
+    text_column: str | None,
+    label_column: str | None,
+    labels: list[str] | None,
+    **flags: Any,
+) -> None:
+    """Train a classifier on labelled texts, and save it."""
+    from antitone.data.named import resolve_splits
+    from antitone.data.reading import read_examples
+    from antitone.model.destination import check_destination
+
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    config = Config.resolve(shared | given)
+    if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
+        raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
+    check_destination(output, Path(config.start_from) if config.start_from else None)
+    read = partial(
+        read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
+    )
+    data, dev, _ = resolve_splits(data, data_dir, dev)
+    examples = read(data, order=labels)
+    held_out = read([dev], scale=examples.scale) if dev else None
+
+    # Only now that the input is known to be good does the user wait for torch.
+    from antitone.methods.fitting import fit_model
+
+    with options.resumable("repeat the command with --resume"):
+        model = fit_model(examples, held_out, config, True, checkpoints_of(output), resume)
+    model.grouped_stars = classes
+    finish(model, output)
+
+
+def checkpoints_of(output: Path) -> Path:
+    return output.resolve().with_name(f"{output.resolve().name}.checkpoints")
+
+
+def finish(model: Model, output: Path) -> None:
+    """Save the model and report on it. Of a launch's processes, the first does."""
+    from antitone.model.folder import save_model
+    from antitone.training import distributed
+    from antitone.training.checkpoints import discard_checkpoints
+
+    if distributed.rank():
+        return
+    save_model(model, output)
+    discard_checkpoints(checkpoints_of(output))
+    if model.neutralised:
+        click.echo(describe_neutralised(model))
+    scores = model.dev_scores
+    click.echo(
+        printable(
+            f"Saved {output}. On dev: accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.3f}."
+        )
+    )
+
+
+def describe_neutralised(model: Model) -> str:
+    lines = [f"Neutralised {len(model.neutralised)} shortcuts (keep one with --exempt):"]
+    for label in model.scale.names:
+        if terms := [f"{each.term} ({each.count:,})" for each in model.neutralised if each.label == label]:
+            lines.append(printable(f"  went with {label}: {', '.join(terms)}"))
+    return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Score the words behind a prediction."""

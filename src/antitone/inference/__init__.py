@@ -1,1 +1,0 @@
-"""Predictors, rewriting and the saved model folder. Nothing here imports training."""

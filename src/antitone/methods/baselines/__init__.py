@@ -1,0 +1,1 @@
+"""The seven methods that the RCDA paper compares itself with."""

@@ -1,0 +1,114 @@
+"""Teach a smaller classifier to answer as a trained model does (Hinton, Vinyals and Dean 2015).
+
+On the training texts alone a shortcut predicts the teacher's answers as well as it did the labels, so the
+student would learn it. It also meets each text reversed and in pieces, which the teacher alone labels.
+"""
+
+import copy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from antitone.config import Config
+from antitone.data.examples import Examples
+from antitone.data.splits import split
+from antitone.errors import InputError
+from antitone.methods import plain
+from antitone.methods.fitting import fit_model
+from antitone.model.model import Model
+from antitone.model.structure import networks
+from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.modules.transformer import TransformerEncoder
+from antitone.rewriting.moves import mirror
+from antitone.setting import DEFAULT_ENCODER
+from antitone.shortcuts.thinning import thin
+from antitone.text.passages import Passages
+from antitone.training import distributed
+from antitone.training.calibration import calibrated
+from antitone.training.run import Run
+from antitone.training.trainer import ClassifierTrainer
+
+_TEMPERATURE = 2.0
+_SHORTEST, _LONGEST = 2, 30  # words in a piece
+
+
+def own_encoder(teacher: Model) -> str:
+    """The student's by default: the teacher's, unless that is an architecture that we cannot cut."""
+    classifier = _classifier(teacher)
+    usable = classifier is not None and classifier.module.encoder.kind in ("lstm", "transformer")
+    return teacher.settings["encoder"] if usable else DEFAULT_ENCODER
+
+
+def distil(
+    teacher: Model,
+    train: Examples,
+    dev: Examples | None,
+    config: Config,
+    verbose: bool = False,
+    checkpoints: Path | None = None,
+    resume: bool = False,
+) -> Model:
+    if dev is None:  # the teacher's own split, if these are its texts
+        train, dev = split(train, teacher.settings["dev_share"], teacher.settings["seed"])
+    model = fit_model(train, dev, config, verbose, checkpoints, resume, partial(_teach, teacher))
+    kept = {
+        name: getattr(teacher, name) for name in ("scale", "label_values", "grouped_stars", "neutralised")
+    }
+    return replace(model, **kept)
+
+
+def _teach(teacher: Model, train: Examples, dev: Examples, run: Run) -> SinglePredictor:
+    terms, config = [each.term for each in teacher.neutralised], run.config
+    with run.seeded("transfer") as random:
+        dev, texts = thin(dev, terms, random), transfer_texts(thin(train, terms, random), run, random)
+    student = _student(teacher, train, run)
+    if run.checkpoints:  # another teacher's run must not resume
+        run.checkpoints.fingerprint += f" {teacher.log_probs(texts[:8]).round(2).tolist()}"
+    run.display.say(f"The teacher is reading {len(texts):,} texts, counterfactuals and pieces")
+    answers = distributed.agreed(replace(teacher, precision=config.precision).log_probs(texts))
+    targets = (torch.from_numpy(answers).float().to(run.device) / _TEMPERATURE).softmax(1)
+
+    def loss(logits: Tensor, rows: np.ndarray) -> Tensor:
+        return -(targets[rows] * (logits / _TEMPERATURE).log_softmax(1)).sum() * _TEMPERATURE**2
+
+    ClassifierTrainer("student", student, texts, loss, dev, config.epochs, run).train()
+    return calibrated(student, dev, run)[0]
+
+
+def transfer_texts(train: Examples, run: Run, random: np.random.Generator) -> list[str]:
+    """The texts, their reversals by rule, and random stretches of both."""
+    whole = list(dict.fromkeys([*train.texts, *map(mirror, train.texts)]))
+    passages, pieces = Passages(whole), []
+    for row, length in enumerate(passages.lengths.tolist()):
+        for _ in range(run.config.transfer_pieces * (length > _SHORTEST)):
+            size = int(random.integers(_SHORTEST, min(length, _LONGEST)))
+            start = int(random.integers(length - size + 1))
+            pieces.append(passages.render(row, list(range(start, start + size))))
+    return list(dict.fromkeys([*whole, *pieces]))
+
+
+def _classifier(teacher: Model) -> Classifier | None:
+    found = (each for _, each in networks(teacher.predictor) if isinstance(each, Classifier))
+    return next(found) if teacher.engine == "torch" else None
+
+
+def _student(teacher: Model, train: Examples, run: Run) -> Classifier:
+    """A pretrained encoder keeps its lower layers. The teacher's own starts from the teacher's weights."""
+    config, source = run.config, _classifier(teacher)
+    if source and config.pretrained and config.encoder == teacher.settings["encoder"] == own_encoder(teacher):
+        student = copy.deepcopy(source)
+        student.module.to(run.device).for_training(config)
+    else:
+        student = plain.create(list(run.candidates.counts), train, run)
+    encoder, wanted = student.module.encoder, config.student_layers
+    if isinstance(encoder, TransformerEncoder) and config.pretrained:
+        encoder.keep_layers(wanted or -(-len(encoder.layers) // 2))
+    elif wanted:
+        raise InputError(
+            f"student_layers cuts a pretrained encoder like BERT, and {config.encoder} is not one."
+        )
+    return student

@@ -1,0 +1,1 @@
+"""RCDA (Chen, Xia and Yu, EMNLP 2021). Start with `fit`."""

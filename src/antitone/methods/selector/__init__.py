@@ -1,0 +1,1 @@
+"""The word selectors of Ji (2019). Start with `fit`."""

@@ -1,0 +1,89 @@
+"""Export a model's networks, and check the result against the model."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from antitone.errors import InputError, needing
+from antitone.model.model import Model
+from antitone.model.structure import SUFFIX, describe, networks, with_graphs
+from antitone.text.sentiment import table
+
+with needing("onnx"):
+    import onnx
+    import onnxruntime
+
+    from antitone.model.export.quantising import quantise
+    from antitone.model.export.tracing import trace
+
+TOLERANCE = 1e-4  # of a probability, in float32
+_INT8_TOLERANCE = 0.1  # of the mean difference: past this, something other than rounding is wrong
+_LARGEST = 2**31 - 2**24  # bytes of weights in one ONNX file
+_LENGTHS = (*range(1, 40), 70, 150, 700)  # in words
+
+
+@dataclass(frozen=True)
+class Agreement:
+    texts: int
+    same_label: float  # the share
+    largest_difference: float  # of a probability
+    mean_difference: float
+
+
+def export(model: Model, int8: bool = False) -> tuple[Model, Agreement]:
+    """An export that strays from the model is refused."""
+    files, model = {}, replace(model, precision="float32")
+    for path, each in networks(model.predictor):
+        network = each.module
+        if sum(weight.nbytes for weight in network.state_dict().values()) > _LARGEST:
+            raise InputError(
+                "This model's weights are over 2 GB, the most that an ONNX file holds. Distil it first."
+            )
+        for name, sample in network.samples().items():
+            try:
+                graph = trace(network, name, sample)
+            except (RuntimeError, IndexError) as error:
+                raise InputError(f"This model's architecture cannot be exported: {error}") from error
+            if int8 and name != "keep":  # a selector's policy is small, and rounding would change its choices
+                quantise(graph)
+            files[f"{path}{name}{SUFFIX}"] = _optimised(graph)
+    predictor = with_graphs(describe(model.predictor), model.candidates, files)
+    exported = replace(model, predictor=predictor, engine="onnx-int8" if int8 else "onnx")
+    return exported, _checked(model, exported, int8)
+
+
+def _optimised(graph: onnx.ModelProto) -> bytes:
+    """With constants folded and operators fused, as far as holds on every processor."""
+    with tempfile.TemporaryDirectory() as folder:
+        options = onnxruntime.SessionOptions()
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
+        options.optimized_model_filepath, options.log_severity_level = str(Path(folder, "graph.onnx")), 3
+        onnxruntime.InferenceSession(graph.SerializeToString(), options, ["CPUExecutionProvider"])
+        return Path(options.optimized_model_filepath).read_bytes()
+
+
+def _checked(model: Model, exported: Model, int8: bool) -> Agreement:
+    """On made-up texts, together and alone, at lengths and batch sizes that the trace did not see."""
+    random, words = np.random.default_rng(0), list(model.candidates.counts)[:300]
+    words += [" ".join(keys) for keys in list(table())[::40]]
+    texts = ["", "\N{POUTING FACE}", *(" ".join(random.choice(words, size)) for size in _LENGTHS)]
+    batches = [texts, *([text] for text in texts[:6]), texts[6:8]]
+    try:
+        ours, theirs = (np.vstack(list(map(each.probabilities, batches))) for each in (exported, model))
+    except Exception as error:  # ONNX Runtime's errors share no narrower class
+        raise InputError(f"This model's architecture does not survive export: {error}") from error
+    found, differences = agreement(ours, theirs), np.sort(np.abs(ours - theirs).max(1))
+    # A text on the edge of a discrete choice, such as which word to keep, may fall either way.
+    if not (found.mean_difference <= _INT8_TOLERANCE if int8 else differences[-2] <= TOLERANCE):
+        remedy = "Leave out --int8." if int8 else "This architecture cannot be exported."
+        raise InputError(f"The export's probabilities differ by up to {differences[-1]:.2g}. {remedy}")
+    return found
+
+
+def agreement(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
+    differences: Sequence[float] = np.abs(ours - theirs).max(1).tolist()
+    same = float((ours.argmax(1) == theirs.argmax(1)).mean())
+    return Agreement(len(ours), same, max(differences), float(np.mean(differences)))

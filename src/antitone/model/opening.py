@@ -1,0 +1,56 @@
+"""Open a model by its folder, or any Hugging Face sentiment classifier by its name."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from antitone.config import Config
+from antitone.data.labels import LabelScale
+from antitone.errors import InputError
+from antitone.model.destination import MANIFEST
+from antitone.model.folder import load_model
+from antitone.model.model import Model
+from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.predictor import Calibration
+from antitone.text.candidates import Candidates
+from antitone.text.lexicon import Lexicon
+
+_PLAIN_WORDS = ("the", ",", ".", "a", "of", "to", "it", "that", "in", "is", "this", "with")  # for `explain`
+
+
+def open_model(
+    path: Path, device: str = "auto", precision: str = "float32", order: Sequence[str] | None = None
+) -> Model:
+    """`order` lists the labels, most negative first, which a Hugging Face classifier may need."""
+    named = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", path.as_posix()) and not path.parent.exists()
+    if named or ((path / "config.json").is_file() and not (path / MANIFEST).exists()):
+        return _wrap(path.as_posix(), order).placed(device, precision)
+    model = load_model(path, device, precision)
+    if order and (places := [model.scale.index(label) for label in order]) != sorted(places):
+        raise InputError(f"The model's labels run {', '.join(model.scale.names)}. Leave out --labels.")
+    return model
+
+
+def _wrap(name: str, order: Sequence[str] | None) -> Model:
+    import torch  # an exported model never does
+
+    from antitone.networks.modules.classifier import ClassifierModule
+    from antitone.networks.modules.pretrained import load_classifier
+
+    tokenizer, encoder, labels = load_classifier(name)
+    try:
+        scale = LabelScale.infer(labels, order)
+        places = scale.encode(labels)
+    except InputError as error:
+        raise InputError(f"The classifier {name}: {error}") from None
+    with torch.random.fork_rng(devices=[]):
+        module = ClassifierModule(encoder, len(scale.names))
+    # The encoder gives the classifier's own logits, so the head only puts them in order.
+    module.head.weight.data = torch.eye(len(scale.names))[places].T.contiguous()
+    return Model(
+        SinglePredictor(Classifier(module, tokenizer), Calibration()),
+        LabelScale(scale.names, by_order=True),
+        Candidates(Lexicon.open(), dict.fromkeys(_PLAIN_WORDS, 1)),
+        asdict(Config.resolve({"method": "plain", "encoder": name})),
+    )

@@ -1,0 +1,1 @@
+"""Run networks on arrays. Only `modules` imports torch, so an exported model predicts without it."""

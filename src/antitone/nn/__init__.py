@@ -1,1 +1,0 @@
-"""Encoders, the classifier and the policy."""

@@ -1,0 +1,1 @@
+"""Rewrite texts to the opposite sentiment: `flip` and `augment`."""

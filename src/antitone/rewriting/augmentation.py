@@ -1,0 +1,61 @@
+"""Add checked counterfactuals to labelled texts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from antitone.config import Config
+from antitone.data.examples import Examples
+from antitone.model.model import Model, chunks
+from antitone.rewriting import search
+from antitone.rewriting.cached_model import CachedModel
+from antitone.rewriting.fills import Filler
+from antitone.rewriting.flipping import check_count
+from antitone.shortcuts.suspects import find_suspects, table_explains
+from antitone.text.edits import Edit
+from antitone.text.terms import Terms
+
+_SURE = 0.7  # the least probability of the new side
+
+
+@dataclass(frozen=True)
+class Version:
+    text: str
+    label: str
+    pair: str  # shared by a text and its rewrites
+    version: str  # "original" or "rewrite"
+    edits: list[Edit]  # that turn the original into this
+
+
+def augment(
+    model: Model, examples: Examples, n: int = 1, protect: Sequence[str] = (), filler: Filler | None = None
+) -> Iterator[list[Version]]:
+    """For each text: itself, and then up to `n` rewrites to the side opposite its true label.
+
+    The model checks with the data's shortcuts hidden, or it would reject the very pairs that cure them.
+    """
+    check_count(n)
+    names, sides = model.scale.names, model.scale.sides
+    limits = Config.shortcut_threshold, Config.most_shortcuts
+    suspects = find_suspects(examples, model.candidates, *limits) if table_explains(examples) else []
+    hidden, protected = Terms(each.term for each in suspects), Terms(protect)
+    rows = zip(examples.labels.tolist(), _pair_ids(examples), strict=True)
+    for chunk in chunks(examples.texts, search.CHARACTERS_AT_ONCE):
+        cached, given = CachedModel(model, hidden.removed), [next(rows) for _ in chunk]
+        # A text that the model already reads as of the other side would pass with any edit.
+        misread = cached.on_side(chunk, [-sides[label] for label, _ in given]) > 0.5
+        searches = [
+            search.Search(text, label, (sides * sides[label] < 0) & ~wrong)
+            for text, (label, _), wrong in zip(chunk, given, misread, strict=True)
+        ]
+        search.run(searches, cached, filler, n, protected, bold=False)
+        for each, (label, pair) in zip(searches, given, strict=True):
+            rewrites = [Version(r.text, r.label, pair, "rewrite", r.edits) for r in each.hits(_SURE)[:n]]
+            yield [Version(each.text, names[label], pair, "original", []), *rewrites]
+
+
+def _pair_ids(examples: Examples) -> Iterator[str]:
+    """The user's own, and else the row's number behind a prefix that none of theirs has."""
+    groups, prefix = examples.groups or [""] * len(examples), "row-"
+    while any(group.startswith(prefix) for group in groups):
+        prefix = f"new-{prefix}"
+    return (group or f"{prefix}{number}" for number, group in enumerate(groups, 1))

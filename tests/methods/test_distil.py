@@ -1,0 +1,52 @@
+import csv
+
+import pytest
+from click.testing import CliRunner
+
+from antitone import load
+from antitone.cli import main
+from antitone.methods import distil as distillation
+from toy import SMALL, branded, reviews, small
+
+
+def distil(teacher, data, folder, *flags):
+    teacher.save(folder / "teacher")
+    with (folder / "data.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *zip(*data, strict=True)])
+    command = ["distil", folder / "teacher", folder / "data.csv", "-o", folder / "student", *flags]
+    return CliRunner().invoke(main, [*map(str, command), *(f"--set={k}={v}" for k, v in SMALL.items())])
+
+
+def test_the_student_has_half_the_layers_and_the_teachers_answers(encoder_folders, tmp_path):
+    teacher = small("plain", encoder_folders["bert"], epochs=4).fit(*reviews(400, 3))
+    texts, labels = reviews(400, 3)
+    wrong = labels[1:] + labels[:1]  # only dev's labels are read, to calibrate
+    with (tmp_path / "dev.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("text", "label"), *zip(*reviews(60, 3, seed=2), strict=True)])
+    result = distil(teacher, (texts, wrong), tmp_path, "--epochs=3", "--dev", tmp_path / "dev.csv")
+    assert result.stdout.startswith("Saved"), result.stderr
+    student = load(tmp_path / "student")
+    assert len(student.model_.predictor.classifier.module.encoder.layers) == 1
+    new = reviews(100, 3, seed=1)[0]
+    assert student.score(new, teacher.predict(new)) > 0.95
+
+
+def test_the_student_keeps_the_teachers_resistance_to_a_shortcut(cured, tmp_path, monkeypatch):
+    data, reversed_ = branded(600, agreement=1, noise=0), branded(200, agreement=0, seed=1, noise=0)
+    distil(cured, data, tmp_path, "--epochs=1")
+    student = load(tmp_path / "student")
+    assert student.score(*reversed_) > 0.95 and student.neutralised_ == cured.neutralised_
+    monkeypatch.setattr(distillation, "thin", lambda examples, *_: examples)
+    distil(cured, data, tmp_path, "--epochs=1", "--set=transfer_pieces=0")
+    assert load(tmp_path / "student").score(*reversed_) > 0.85  # the counterfactuals alone
+    monkeypatch.setattr(distillation, "mirror", str)
+    distil(cured, data, tmp_path, "--epochs=1", "--set=transfer_pieces=0")
+    assert load(tmp_path / "student").score(*reversed_) < 0.6
+
+
+@pytest.mark.parametrize(
+    ("flag", "message"), [("--layers=1", "lstm is not one"), ("--layers=0", "at least 1")]
+)
+def test_a_mistake_names_its_cause(flag, message, plain, tmp_path):
+    result = distil(plain, reviews(50), tmp_path, flag)
+    assert result.exit_code == 2 and message in result.stderr
