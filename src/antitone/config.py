@@ -58,6 +58,7 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
 
     # Encoders trained from scratch
     vocabulary_size: int = setting(50_000, 1)
+    min_texts: int = setting(2, 1, paper=1)  # that must have a word, before a model may hold it
     embedding_size: int = setting(256, 1, 4096, paper_lstm=300)  # LSTM only
     hidden_size: int = setting(64, 1, 4096, transformer=128, paper_lstm=300)
     layers: int = setting(2, 1, 48)  # Transformer only

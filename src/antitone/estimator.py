@@ -76,10 +76,18 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.settings = settings
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any, dev: tuple[Any, Any] | None = None, groups: Any = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        dev: tuple[Any, Any] | None = None,
+        groups: Any = None,
+        sample_weight: Any = None,
+    ) -> Self:
         """Train afresh. `dev` is (texts, labels); without it a stratified share of the rows is held out.
 
         Rows with the same value in `groups`, such as a review and its rewrite, stay on one side of it.
+        `sample_weight` says how much each row counts, in training and in a held-out share.
         """
         from antitone.methods.fitting import fit_model  # prediction never imports training
 
@@ -89,6 +97,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         config = Config.resolve({**named, **(self.settings or {})})
         given = as_labels(y)
         train = as_examples(X, given, order=self.labels, groups=groups)
+        if sample_weight is not None:
+            train = train.weighted(sample_weight)
         held_out = None if dev is None else as_examples(*dev, scale=train.scale)
         model = fit_model(train, held_out, config, self.verbose)
         values = {str(value).strip(): value for value in given}

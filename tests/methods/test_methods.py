@@ -90,6 +90,7 @@ def test_the_trained_generator_reverses_more_than_random_candidates():
             epochs=1,
             samples=16,
             min_batches=60,
+            min_texts=1,  # each adjective has one text
         )
         classifier.fit(texts, labels, dev=(texts, labels))
         rewrites = [

@@ -5,12 +5,13 @@ from __future__ import annotations
 import hashlib
 import json
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
 
-from antitone.data.labels import LabelScale
+from antitone.data.labels import LabelScale, quoted
+from antitone.errors import InputError
 
 if TYPE_CHECKING:
     import numpy as np
@@ -24,6 +25,7 @@ class Examples:
     labels: np.ndarray  # int64 positions in scale.names
     scale: LabelScale
     groups: list[str] | None = None  # rows with the same non-empty value are versions of one text
+    weights: np.ndarray | None = None  # how much each row counts; None: all alike
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -31,13 +33,38 @@ class Examples:
     def take(self, indices: Iterable[int] | np.ndarray) -> Examples:
         rows = [int(index) for index in indices]
         groups = None if self.groups is None else [self.groups[row] for row in rows]
-        return Examples([self.texts[row] for row in rows], self.labels[rows], self.scale, groups)
+        weights = None if self.weights is None else self.weights[rows]
+        return Examples([self.texts[row] for row in rows], self.labels[rows], self.scale, groups, weights)
+
+    def weighted(self, sample_weight: Any) -> Examples:
+        """With a weight for each row, and without the rows whose weight is 0."""
+        import numpy as np
+
+        try:
+            weights = np.asarray(sample_weight, np.float64)
+        except (TypeError, ValueError):
+            weights = np.empty(0)
+        if weights.shape != (len(self),) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError(f"sample_weight must be {len(self):,} numbers of at least 0, one for each text.")
+        totals = np.bincount(self.labels, weights, len(self.scale.names))
+        if not totals.all():
+            name = quoted([self.scale.names[totals.argmin()]])
+            raise InputError(
+                f"Every row with the label {name} has a sample_weight of 0. Weigh or remove them."
+            )
+        return replace(self, weights=weights).take(np.flatnonzero(weights))
+
+    def weights_with(self, copies: Iterable[int]) -> np.ndarray | None:
+        """Of all the rows, and then of a rewrite of each of the rows `copies`."""
+        return None if self.weights is None else self.weights[[*range(len(self)), *copies]]
 
     def digest(self) -> str:
         """Changes with anything that training could notice."""
         digest = hashlib.sha256(json.dumps([self.scale.names, self.labels.tolist(), self.groups]).encode())
         for text in self.texts:
             digest.update(json.dumps(text).encode())
+        if self.weights is not None:
+            digest.update(self.weights.tobytes())
         return digest.hexdigest()
 
     def families(self) -> list[int]:
@@ -57,6 +84,12 @@ class Examples:
                 if key is not None:
                     parent[root(row)] = root(first.setdefault(key, row))
         return list(map(root, range(len(self))))
+
+    def sources(self) -> list[int]:
+        """As `families`, but a group too large to be versions of one text joins nothing."""
+        sizes = Counter(self.groups or ())
+        groups = [group if sizes[group] <= _MOST_VERSIONS else "" for group in self.groups or ()]
+        return replace(self, groups=groups).families()
 
     def pairs(self) -> list[list[int]]:
         """The rows of each group that holds versions with different labels."""

@@ -63,8 +63,8 @@ def table_2(setup: Setup) -> Rows:
     for word in TABLE_2:
         if word in before:
             yield word, {"before": round(before[word], 4), "after": round(after[word], 4)}
-    candidates = run.open().candidates
-    common = [word for word in before if candidates.counts[word] >= _COMMON]
+    candidates, counts = run.open().candidates, _counts(setup)
+    common = [word for word in before if counts[word] >= _COMMON]
     groups = {
         "common neutral nouns": [w for w in common if candidates.related(w).pos == "NOUN" and not senses(w)],
         "common sentiment words": [w for w in common if any(each.sure and each.side for each in senses(w))],
@@ -73,6 +73,10 @@ def table_2(setup: Setup) -> Rows:
         if words:
             sizes = [round(fmean(abs(weights[word]) for word in words), 4) for weights in (before, after)]
             yield f"mean size over {name}", {"before": sizes[0], "after": sizes[1], "words": len(words)}
+
+
+def _counts(setup: Setup) -> Counter[str]:
+    return Counter(key for text in setup.runs.train.texts for key in word_keys(text))
 
 
 def table_3(setup: Setup) -> Rows:
@@ -102,7 +106,7 @@ def table_5(setup: Setup) -> Rows:
     """The results keep an example's row and changed words. Its text, not ours to share, is only said."""
     test, model = setup.test, setup.runs.trained("rcda", setup.seeds[0]).open()
     assert isinstance(model.predictor, DualPredictor)
-    alone, counts = model.predictor.original.decide(test.texts).log_probs.argmax(1), model.candidates.counts
+    alone, counts = model.predictor.original.decide(test.texts).log_probs.argmax(1), _counts(setup)
     tally: Counter[tuple[str, bool]] = Counter()
     examples: dict[str, tuple[float, int, str, list[str]]] = {}
     for row, each in enumerate(model.predictions(test.texts)):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
 
 import numpy as np
 from scipy.special import expit
@@ -15,7 +14,6 @@ from antitone.networks.predictor import Decisions
 from antitone.text.passages import Passages
 
 _CHUNK_CHARACTERS = 100_000  # attribution makes about fifteen times as much text
-_PLAIN_WORDS = 12  # the commonest in training, which in any language are words of grammar
 _DECISIVE = 0.5  # of the strongest word's pull towards the label
 _DIGITS = 5
 
@@ -37,7 +35,7 @@ def _attributed(
 ) -> list[list[ScoredWord]]:
     kept = decisions.kept or [np.arange(length) for length in passages.lengths.tolist()]
     model = replace(model, predictor=model.predictor.without_selection())
-    plain_words = list(islice(model.candidates.counts, _PLAIN_WORDS))
+    plain_words = model.candidates.plain_words()
     all_scores, words = (
         attribute(lambda texts: polarity(model.log_probs(texts)), passages, kept, plain_words),
         [],

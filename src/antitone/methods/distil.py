@@ -103,7 +103,7 @@ def _student(teacher: Model, train: Examples, run: Run) -> Classifier:
         student = copy.deepcopy(source)
         student.module.to(run.device).for_training(config)
     else:
-        student = plain.create(list(run.candidates.counts), train, run)
+        student = plain.create(list(run.words), train, run)
     encoder, wanted = student.module.encoder, config.student_layers
     if isinstance(encoder, TransformerEncoder) and config.pretrained:
         encoder.keep_layers(wanted or -(-len(encoder.layers) // 2))

@@ -27,6 +27,7 @@ from antitone.networks.predictor import Predictor
 from antitone.text.candidates import Candidates
 from antitone.text.language import looks_foreign
 from antitone.text.lexicon import Lexicon
+from antitone.text.privacy import shared_words
 from antitone.text.words import word_keys
 from antitone.training import distributed
 from antitone.training.checkpoints import Checkpoints
@@ -68,13 +69,13 @@ def fit_model(
     if dev is None:
         train, dev = split(train, config.dev_share, config.seed)
     run = start_run(train, config, verbose)
-    counts, run.shared = run.candidates.counts, {} if shared is None else shared
-    if config.method in _LEXICAL and config.lexicon is None and looks_foreign(counts):
+    run.shared = {} if shared is None else shared
+    if config.method in _LEXICAL and config.lexicon is None and run.foreign:
         run.display.say(
             f"These texts do not look English, so {config.method} has little to rewrite. --method plain is "
             "quicker; --set lexicon=FILE takes a table for their language."
         )
-    elif config.method in ("backtranslation", "conda") and looks_foreign(counts):
+    elif config.method in ("backtranslation", "conda") and run.foreign:
         run.display.say(f"These texts do not look English, which {config.method}'s default models expect.")
     if checkpoints:
         run.checkpoints = Checkpoints(checkpoints, fingerprint(train, dev, config), resume)
@@ -99,12 +100,14 @@ def start_run(train: Examples, config: Config, verbose: bool) -> Run:
     device = choose_device(config.device)
     if distributed.launched():
         device = distributed.join(device, f"{train.digest()} {config}")
-    counts = dict(Counter(key for text in train.texts for key in word_keys(text)).most_common())
+    words = shared_words(train.texts, train.sources(), config.min_texts)
     return Run(
         config,
         device,
-        Candidates(Lexicon.open(config.lexicon), counts),
+        Candidates.needing(Lexicon.open(config.lexicon), words),
         Display(verbose and not distributed.rank()),
+        words,
+        looks_foreign(Counter(key for text in train.texts for key in word_keys(text))),
     )
 
 

@@ -1,6 +1,5 @@
 """`plain`: one classifier, trained on the texts as they are and calibrated on dev."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from antitone.errors import InputError
 from antitone.model.folder import load_model
 from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.modules.classifier import new_classifier
-from antitone.text.words import word_keys
+from antitone.text.privacy import shared_words
 from antitone.training import distributed
 from antitone.training.calibration import calibrated
 from antitone.training.losses import BalancedLoss
@@ -37,10 +36,12 @@ def fit_with(
     made = {row: text for row, text in distributed.agreed(made).items() if text != train.texts[row]}
     theirs = train.labels[list(made)]
     labels = np.concatenate([train.labels, len(train.scale.names) - 1 - theirs if reverse else theirs])
-    counts = Counter(run.candidates.counts)
-    counts.update(key for text in made.values() for key in word_keys(text))
-    classifier = create([key for key, _ in counts.most_common()], train, run, phase)
-    texts, loss = [*train.texts, *made.values()], BalancedLoss(labels, run)
+    texts, words = [*train.texts, *made.values()], run.words
+    if made:  # a text and its rewrite are one source
+        sources = train.sources()
+        words = shared_words(texts, sources + [sources[row] for row in made], run.config.min_texts)
+    classifier = create(list(words), train, run, phase)
+    loss = BalancedLoss(labels, run, train.weights_with(made))
     ClassifierTrainer(phase, classifier, texts, loss, dev, run.config.epochs, run).train()
     return calibrated(classifier, dev, run)[0]
 

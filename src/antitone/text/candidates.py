@@ -1,7 +1,8 @@
 """What each word may become (RCDA, section 3.1): an antonym, else a synonym, else itself."""
 
+from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from antitone.text.inflection import Reading, inflect, inflected_readings
 from antitone.text.lexicon import PARTS_OF_SPEECH, Entry, Lexicon
@@ -22,6 +23,7 @@ _KEPT = """
 FUNCTION_WORDS = frozenset(_KEPT.split())
 # A part of speech this many times rarer than a word's usual one is not taken to be meant.
 _RARE_READING = 4
+_PLAIN_WORDS = 12
 
 
 class Relations(NamedTuple):
@@ -39,6 +41,22 @@ class Candidates:
         self.lexicon = lexicon
         self.counts = counts
         self._known: dict[str, Relations] = {}
+
+    @classmethod
+    def needing(cls, lexicon: Lexicon, counts: Mapping[str, int]) -> Self:
+        """With only the counts that prediction uses, and alphabetical, since a saved model holds them."""
+        plain, lemmas = cls(lexicon, counts).plain_words(), lexicon.words
+
+        def needed(key: str) -> bool:
+            return (
+                key in plain or key in lemmas or any(each.lemma in lemmas for each in inflected_readings(key))
+            )
+
+        return cls(lexicon, {key: counts[key] for key in sorted(counts) if needed(key)})
+
+    def plain_words(self, limit: int = _PLAIN_WORDS) -> list[str]:
+        """The commonest in training, which in any language are words of grammar."""
+        return [key for key, _ in Counter(self.counts).most_common(limit)]
 
     def related(self, key: str) -> Relations:
         relations = self._known.get(key) or _look_up(self.lexicon, key)

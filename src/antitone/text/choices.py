@@ -1,10 +1,11 @@
 """Texts as arrays of words with the options for each, so that rewriting is indexing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from antitone.text.edits import apply_edits, replace_words
+from antitone.text.privacy import commonest
 from antitone.text.words import Numbering, split_words, word_keys
 
 NO_OPTION = -1
@@ -30,12 +31,12 @@ class Choices:
         replacements = {place - 1: self.forms[forms[place]] for place in changed}
         return apply_edits(text, replace_words(text, split_words(text), replacements))
 
-    def by_frequency(self, originals: bool) -> list[str]:
-        """The forms that a rewrite can hold, commonest first; with `originals`, the replaced words too."""
-        counts = np.bincount(np.concatenate(self.words), minlength=len(self.forms))
+    def by_frequency(self, known: Mapping[str, int], originals: bool) -> list[str]:
+        """What a rewrite of the `known` words can hold, commonest first; with `originals`, they too."""
+        counts = np.array([known.get(form, 0) for form in self.forms])
         source, column = np.nonzero(self.options != NO_OPTION)
         offered = np.bincount(self.options[source, column], counts[source], len(self.forms))
         if not originals:
             counts[source] = 0
-        totals = counts + offered
-        return [self.forms[form] for form in np.argsort(-totals, kind="stable") if form and totals[form]]
+        totals = zip(self.forms, (counts + offered).tolist(), strict=True)
+        return commonest({form: total for form, total in totals if total})

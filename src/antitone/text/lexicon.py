@@ -46,6 +46,11 @@ class Lexicon:
     def hyponyms(self, lemma: str, pos: str) -> list[str]:
         return self._narrower.get((lemma, pos), [])
 
+    @property
+    def words(self) -> frozenset[str]:
+        """Every lemma that has a row, or that a row names."""
+        return _words(self.packed)
+
     @cached_property
     def _narrower(self) -> dict[tuple[str, str], list[str]]:
         found: dict[tuple[str, str], list[str]] = {}
@@ -63,6 +68,13 @@ class Lexicon:
 def _parse(packed: bytes) -> dict[tuple[str, str], list[str]]:
     rows = (line.split("\t") for line in gzip.decompress(packed).decode().splitlines()[1:])
     return {(word, pos): rest for word, pos, *rest in rows}
+
+
+@lru_cache(maxsize=2)
+def _words(packed: bytes) -> frozenset[str]:
+    return frozenset(
+        word for (key, _), row in _parse(packed).items() for word in " ".join([key, *row[1:]]).split()
+    )
 
 
 def _checked_rows(path: Path) -> list[tuple[str, ...]]:

@@ -10,20 +10,28 @@ from antitone.networks.predictor import Calibration
 from antitone.training.run import Run
 
 
-def calibrate(logits: np.ndarray, labels: np.ndarray, with_bias: bool = True) -> tuple[Calibration, float]:
+def relative(weights: np.ndarray | None, rows: int) -> np.ndarray:
+    """Rows' weights with a mean of 1, so that their unit changes nothing."""
+    return np.ones(rows) if weights is None else weights / weights.mean()
+
+
+def calibrate(
+    logits: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None, with_bias: bool = True
+) -> tuple[Calibration, float]:
     """The likeliest calibration, and the loss for each text that is left.
 
     The log of the scale and each bias have a standard normal prior, which counts in the loss. It keeps a
     dev set that is tiny, or has no mistakes, from making the model certain or from erasing a rare class.
     """
     logits, truth = logits.astype(np.float64), np.eye(logits.shape[1])[labels]
+    weight = relative(weights, len(labels))[:, None]  # or the biases would undo the training rows' weights
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
         scaled = np.exp(point[0]) * logits
         log_probs = log_softmax(scaled + point[1:], axis=1)
-        error = np.exp(log_probs) - truth
+        error = weight * (np.exp(log_probs) - truth)
         gradient = np.array([(error * scaled).sum(), *error.sum(0) * with_bias]) + point
-        return (point @ point / 2 - (log_probs * truth).sum()) / len(labels), gradient / len(labels)
+        return (point @ point / 2 - (weight * log_probs * truth).sum()) / len(labels), gradient / len(labels)
 
     start = np.zeros(1 + logits.shape[1])
     fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[(-10, 10)] * len(start))
@@ -34,13 +42,12 @@ def calibrated(classifier: Classifier, dev: Examples, run: Run) -> tuple[SingleP
     """With its loss on each dev text."""
     with run.precision():
         logits = classifier.logits(classifier.tokenizer.encode(dev.texts))
-    calibration, _ = calibrate(logits, dev.labels)
-    return SinglePredictor(classifier, calibration), -calibration.log_probs(logits)[
-        range(len(dev)), dev.labels
-    ]
+    calibration, _ = calibrate(logits, dev.labels, dev.weights)
+    losses = -calibration.log_probs(logits)[range(len(dev)), dev.labels]
+    return SinglePredictor(classifier, calibration), losses * relative(dev.weights, len(dev))
 
 
-def dev_figures(logits: np.ndarray, labels: np.ndarray) -> dict[str, float]:
+def dev_figures(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray | None) -> dict[str, float]:
     """Calibrated loss picks the checkpoint: steadier than accuracy, and blind to overconfidence."""
-    calibration, loss = calibrate(logits, labels)
+    calibration, loss = calibrate(logits, labels, weights)
     return {"dev_loss": loss, "dev_accuracy": (calibration.log_probs(logits).argmax(1) == labels).mean()}

@@ -5,6 +5,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from antitone.training.calibration import relative
 from antitone.training.run import Run
 
 
@@ -14,19 +15,21 @@ class BalancedLoss:
     Weights alone do little once the training set is fitted. Calibration then restores the true odds.
     """
 
-    def __init__(self, labels: np.ndarray, run: Run) -> None:
-        balance = run.config.class_balance
-        shares = torch.as_tensor(np.bincount(labels) / len(labels), dtype=torch.float32, device=run.device)
+    def __init__(self, labels: np.ndarray, run: Run, weights: np.ndarray | None = None) -> None:
+        """`weights` are the user's, one for each row."""
+        balance, given = run.config.class_balance, relative(weights, len(labels))
+        shares = torch.as_tensor(
+            np.bincount(labels, given) / len(labels), dtype=torch.float32, device=run.device
+        )
         self._margins = balance * shares.log()
-        self.weights = shares ** (-balance / 2)
-        self.weights /= self.weights @ shares
         self._labels = torch.as_tensor(labels.copy(), device=run.device)
+        of_class = shares ** (-balance / 2)
+        self.weights = (of_class / (of_class @ shares))[self._labels] * shares.new_tensor(given)  # [rows]
 
     def __call__(self, logits: Tensor, rows: np.ndarray) -> Tensor:
         """Summed over the training rows `rows`."""
-        return functional.cross_entropy(
-            logits + self._margins, self._labels[rows], self.weights, reduction="sum"
-        )
+        losses = functional.cross_entropy(logits + self._margins, self._labels[rows], reduction="none")
+        return (losses * self.weights[rows]).sum()
 
 
 class PairLoss(BalancedLoss):
@@ -35,8 +38,18 @@ class PairLoss(BalancedLoss):
     A rewrite's strength is unknown, so it teaches which side wins, and nothing of the middle or of degree.
     """
 
-    def __init__(self, labels: np.ndarray, rewrite_sides: np.ndarray, sides: np.ndarray, run: Run) -> None:
-        super().__init__(labels, run)
+    def __init__(
+        self,
+        labels: np.ndarray,
+        rewrite_sides: np.ndarray,
+        sides: np.ndarray,
+        run: Run,
+        weights: np.ndarray | None = None,
+    ) -> None:
+        """`weights` are for the labelled rows, and then for the rewrites."""
+        given = relative(weights, len(labels) + len(rewrite_sides))
+        super().__init__(labels, run, given[: len(labels)])
+        self._made_weights = self.weights.new_tensor(given / given[: len(labels)].mean())
         self._middle = torch.as_tensor(sides == 0, device=run.device)
         self._wrong = torch.as_tensor(sides != rewrite_sides[:, None], device=run.device)
 
@@ -48,5 +61,5 @@ class PairLoss(BalancedLoss):
         right = rivals.masked_fill(self._wrong[rows[made] - len(self._labels)], -torch.inf)
         return (
             super().__call__(logits[labelled], rows[labelled])
-            + (rivals.logsumexp(1) - right.logsumexp(1)).sum()
+            + ((rivals.logsumexp(1) - right.logsumexp(1)) * self._made_weights[rows[made]]).sum()
         )

@@ -23,6 +23,8 @@ class Run:
     device: torch.device
     candidates: Candidates
     display: Display = field(default_factory=Display)
+    words: dict[str, int] = field(default_factory=dict)  # those that a model may hold, commonest first
+    foreign: bool = False  # whether the texts look like another language than English
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
     neutralised: list[Neutralised] = field(default_factory=list)

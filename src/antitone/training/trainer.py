@@ -26,7 +26,7 @@ class ClassifierTrainer:
         bundles: Sequence[Sequence[int]] | None = None,
     ) -> None:
         """The rows of each of `bundles` share a batch."""
-        self.classifier, self.run, self._dev_labels = classifier, run, dev.labels
+        self.classifier, self.run, self._dev = classifier, run, dev
         self.tokens, self._dev_tokens = map(classifier.tokenizer.encode, (texts, dev.texts))
         self._bundles = bundles or [[row] for row in range(len(texts))]
         size = max(1, round(run.config.batch_size * len(self._bundles) / len(texts)))
@@ -48,4 +48,4 @@ class ClassifierTrainer:
 
     def _validate(self) -> loop.Figures:
         with self.run.precision():
-            return dev_figures(self.classifier.logits(self._dev_tokens), self._dev_labels)
+            return dev_figures(self.classifier.logits(self._dev_tokens), self._dev.labels, self._dev.weights)

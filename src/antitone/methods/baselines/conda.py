@@ -29,7 +29,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     def resample(row: int, random: np.random.Generator) -> np.ndarray:
         return vary(choices.words[row], found[row], config.resample_share, random)
 
-    classifier = plain.create(list(run.candidates.counts), train, run)
+    classifier = plain.create(list(run.words), train, run)
     Resampling(classifier, choices, resample, train, dev, run).train()
     return calibrated(classifier, dev, run)[0]
 

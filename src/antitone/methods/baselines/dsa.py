@@ -31,7 +31,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> BlendPredictor:
     }
     best = max(tried, key=lambda pair: np.count_nonzero(tried[pair].argmax(1) == dev.labels))
     predictor.margin, predictor.weight = best
-    predictor.calibration = calibrate(tried[best], dev.labels, with_bias=False)[0]
+    predictor.calibration = calibrate(tried[best], dev.labels, dev.weights, with_bias=False)[0]
     return predictor
 
 

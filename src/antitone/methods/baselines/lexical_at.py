@@ -55,7 +55,7 @@ class RunningReward:
 
 class Adversary(ClassifierTrainer):
     def __init__(self, classifier: Classifier, train: Examples, dev: Examples, run: Run) -> None:
-        config, loss = run.config, BalancedLoss(train.labels, run)
+        config, loss = run.config, BalancedLoss(train.labels, run, train.weights)
         epochs = config.reinforcement_epochs or config.epochs
         super().__init__("adversarial", classifier, train.texts, loss, dev, epochs, run)
         self.choices, self._labels = Choices(train.texts, run.candidates.relatives), train.labels

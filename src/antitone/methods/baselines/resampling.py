@@ -21,7 +21,7 @@ class Resampling(ClassifierTrainer):
     def __init__(
         self, classifier: Classifier, choices: Choices, vary: Vary, train: Examples, dev: Examples, run: Run
     ) -> None:
-        loss = BalancedLoss(train.labels, run)
+        loss = BalancedLoss(train.labels, run, train.weights)
         super().__init__("classifier", classifier, train.texts, loss, dev, run.config.epochs, run)
         self._vary, self._tokenizer = vary, RewriteTokenizer(classifier, choices)
 

@@ -19,7 +19,7 @@ _P = _Q = 0.5
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     choices = Choices(train.texts, lambda key: run.candidates.related(key).synonyms[:_RANKS])
-    classifier = plain.create(choices.by_frequency(originals=True), train, run)
+    classifier = plain.create(choices.by_frequency(run.words, originals=True), train, run)
     Resampling(classifier, choices, lambda row, random: vary(choices, row, random), train, dev, run).train()
     return calibrated(classifier, dev, run)[0]
 

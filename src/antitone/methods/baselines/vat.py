@@ -22,7 +22,10 @@ from antitone.training.trainer import ClassifierTrainer
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
-    classifier, loss = plain.create(list(run.candidates.counts), train, run), BalancedLoss(train.labels, run)
+    classifier, loss = (
+        plain.create(list(run.words), train, run),
+        BalancedLoss(train.labels, run, train.weights),
+    )
     _Adversarial("classifier", classifier, train.texts, loss, dev, run.config.epochs, run).train()
     return calibrated(classifier, dev, run)[0]
 

@@ -33,16 +33,16 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     choices = Choices(train.texts, partial(run.candidates.replacements, limit=config.candidates))
     with run.seeded("generator"):
         size = config.generator_size if config.generator == "policy" else None
-        words = choices.by_frequency(originals=True)[: config.vocabulary_size]
+        words = sorted(choices.by_frequency(run.words, originals=True)[: config.vocabulary_size])
         generator = Generator(GeneratorModule(words, config.candidates, size).to(run.device), run.candidates)
-        classifier = new_classifier(config, classes, choices.by_frequency(originals=False))
+        classifier = new_classifier(config, classes, choices.by_frequency(run.words, originals=False))
         classifier.module.to(run.device)
     warm_up(generator, choices, run)
-    reinforcement = Reinforcement(generator, original, classifier, choices, train.labels, dev, run)
+    reinforcement = Reinforcement(generator, original, classifier, choices, train, dev, run)
     loop.train(reinforcement.phase, run)
 
     logits = reinforcement.dev_logits(classifier, generator.rewrite(reinforcement.dev_choices))
-    antonymous = SinglePredictor(classifier, calibrate(logits, classes - 1 - dev.labels)[0])
+    antonymous = SinglePredictor(classifier, calibrate(logits, classes - 1 - dev.labels, dev.weights)[0])
     first, second = reinforcement.dev_original, antonymous.calibration.log_probs(logits)[:, ::-1]
     if config.sides == "antonymous":
         return DualPredictor(original, None, Calibration(), antonymous, generator)
@@ -52,7 +52,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
     else:  # the paper's thresholds are for raw confidences
         original.calibration = antonymous.calibration = Calibration()
         first, second = original.decide(dev.texts).log_probs, Calibration().log_probs(logits)[:, ::-1]
-    calibration, _ = calibrate(join(first, second, tau), dev.labels, with_bias=False)
+    calibration, _ = calibrate(join(first, second, tau), dev.labels, dev.weights, with_bias=False)
     return DualPredictor(original, tau, calibration, antonymous, generator)
 
 

@@ -29,11 +29,11 @@ class Reinforcement:
         original: SinglePredictor,
         antonymous: Classifier,
         choices: Choices,
-        labels: np.ndarray,
+        train: Examples,
         dev: Examples,
         run: Run,
     ) -> None:
-        config = run.config
+        config, labels = run.config, train.labels
         self.generator, self.original, self.choices, self.run = generator, original, choices, run
         self.ids = generator.tokenizer.form_ids(choices.forms)
         self.last_class = len(dev.scale.names) - 1
@@ -42,13 +42,17 @@ class Reinforcement:
             RewriteTokenizer(original.classifier, choices), self.rewrite_tokenizer, labels, config.samples
         )
 
-        self.dev_labels, self.dev_choices = dev.labels, generator.choices(dev.texts)
+        self.dev_labels, self.dev_weights, self.dev_choices = (
+            dev.labels,
+            dev.weights,
+            generator.choices(dev.texts),
+        )
         self.dev_original = original.decide(dev.texts).log_probs  # the frozen side's view never changes
 
         epochs = config.reinforcement_epochs or config.epochs
         batches = Batches(choices.lengths, config.batch_size, config.min_batches)
         self.supervised = SupervisedStep(
-            antonymous, BalancedLoss(self.last_class - labels, run), batches, epochs, run
+            antonymous, BalancedLoss(self.last_class - labels, run, train.weights), batches, epochs, run
         )
         policy = generator.module.policy
         self.optimiser = Optimiser(policy, config.generator_learning_rate) if policy else None
@@ -81,7 +85,7 @@ class Reinforcement:
     def validate(self) -> Figures:
         rewrites = self.generator.rewrite(self.dev_choices)
         logits = self.dev_logits(self.rewrite_tokenizer.classifier, rewrites)
-        figures = dev_figures(logits, self.last_class - self.dev_labels)
+        figures = dev_figures(logits, self.last_class - self.dev_labels, self.dev_weights)
         self.reward.raise_alpha(
             float(figures["dev_accuracy"]),
             float((self.dev_original.argmax(1) == self.dev_labels).mean()),

@@ -17,7 +17,6 @@ from antitone.networks.classifier import SinglePredictor
 from antitone.networks.predictor import Calibration
 from antitone.shortcuts.suspects import Suspect, describe_terms, find_suspects, table_explains
 from antitone.shortcuts.thinning import thin
-from antitone.text.language import looks_foreign
 from antitone.training.calibration import calibrate
 from antitone.training.losses import PairLoss
 from antitone.training.run import Run
@@ -27,7 +26,7 @@ _SIGNIFICANT = 2.5  # the z of a sign test; more than the usual 2, since tau is 
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPredictor:
-    readable = not looks_foreign(run.candidates.counts) and table_explains(train)
+    readable = not run.foreign and table_explains(train)
     if not readable:
         run.display.say(
             "English words of sentiment do not explain these labels, or the texts are too few to tell. So "
@@ -75,7 +74,7 @@ def _learn_pairs(train: Examples, dev: Examples, checker: SinglePredictor, run: 
     owners = np.arange(len(train))
     for rows in given:
         owners[rows] = rows[0]
-    loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run)
+    loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run, train.weights_with(made))
     classifier, texts = checker.classifier, [*train.texts, *made.values()]
     start = trainable_weights(classifier)
     ClassifierTrainer(
@@ -97,5 +96,5 @@ def _dual_if_it_pays(single: SinglePredictor, dev: Examples, run: Run) -> Single
     run.display.say(
         f"Dual prediction mends {changes.sum()} more dev texts than it spoils, so the model uses it."
     )
-    dual.calibration = calibrate(joined, dev.labels, with_bias=False)[0]
+    dual.calibration = calibrate(joined, dev.labels, dev.weights, with_bias=False)[0]
     return dual

@@ -20,7 +20,6 @@ from antitone.methods.selector.sampling import EmbeddedExamples, threshold_for
 from antitone.methods.selector.warm_up import warm_up_selector
 from antitone.networks.classifier import SinglePredictor
 from antitone.setting import DEFAULT_ENCODER
-from antitone.text.language import looks_foreign
 from antitone.training import loop
 from antitone.training.calibration import calibrate
 from antitone.training.policy_gradient import Algorithm
@@ -45,7 +44,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SelectivePredictor:
     selection = Selection(selector, classifier, examples, held_out, _algorithm(config), run)
     loop.train(selection.phase("policy", config.policy_epochs, joint=False), run)
     loop.train(selection.phase("joint", config.joint_epochs, joint=True), run)
-    calibration, _ = calibrate(selection.read_dev()[0], dev.labels)
+    calibration, _ = calibrate(selection.read_dev()[0], dev.labels, dev.weights)
     return SelectivePredictor(embeddings, selector, SinglePredictor(classifier, calibration))
 
 
@@ -59,7 +58,7 @@ def _algorithm(config: Config) -> Algorithm:
 
 def _embeddings(run: Run) -> Embeddings:
     """The default encoder's embeddings tell more than BERT-base's, but are English, and a download."""
-    config, foreign = run.config, looks_foreign(run.candidates.counts)
+    config, foreign = run.config, run.foreign
     own = config.pretrained and (foreign or Path(config.encoder).is_dir())
     if foreign and not (own or config.policy_embeddings):
         run.display.say(

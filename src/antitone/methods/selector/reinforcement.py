@@ -62,15 +62,13 @@ class Selection:
             self.critic = Critic(selector.module.policy.width, classifier.classes).to(run.device)
 
     def phase(self, name: str, epochs: int, joint: bool) -> Phase:
-        labels, config = self.examples.labels, self.run.config
+        loss, config = BalancedLoss(self.examples.labels, self.run, self.examples.weights), self.run.config
         actor = Optimiser(
             self.selector.module, config.policy_learning_rate, averaging_steps=len(self.batches)
         )
         critic = Optimiser(self.critic, _CRITIC_RATE)
         supervised = (
-            SupervisedStep(
-                self.classifier, BalancedLoss(labels, self.run), self.batches, epochs, self.run, _JOINT_PACE
-            )
+            SupervisedStep(self.classifier, loss, self.batches, epochs, self.run, _JOINT_PACE)
             if joint
             else None
         )
@@ -89,7 +87,7 @@ class Selection:
 
         def validate() -> Figures:
             logits, share = self.read_dev()
-            return dev_figures(logits, self.dev.labels) | {"dev_kept_share": share}
+            return dev_figures(logits, self.dev.labels, self.dev.weights) | {"dev_kept_share": share}
 
         optimisers = [actor, critic, *([supervised.optimiser] if supervised else [])]
         return Phase(name, epochs, self.batches, optimisers, step, validate)

@@ -23,7 +23,7 @@ class EmbeddedExamples:
     def __init__(self, examples: Examples, embeddings: Embeddings, run: Run) -> None:
         with run.precision():
             self.embedded = embeddings.embed(examples.texts)
-        self.passages, self.labels = self.embedded.passages, examples.labels
+        self.passages, self.labels, self.weights = self.embedded.passages, examples.labels, examples.weights
         vectors = self.embedded.words, self.embedded.text_vectors
         self.words, self.text_vectors = embeddings.module.tensors(vectors)
 

@@ -38,7 +38,7 @@ def _telling(values: Tensor) -> tuple[Tensor, Tensor]:
 def warm_up_selector(
     selector: SelectorModule, examples: EmbeddedExamples, dev: EmbeddedExamples, run: Run
 ) -> None:
-    config, loss_of = run.config, BalancedLoss(examples.labels, run)
+    config, loss_of = run.config, BalancedLoss(examples.labels, run, examples.weights)
     with run.seeded("bag"):
         bag = nn.Linear(2 * selector.size, selector.verdict.out_features).to(run.device)
     if selector.probe:
@@ -77,8 +77,9 @@ def warm_up_selector(
             own, kept, _ = (
                 torch.cat([torch.stack(guesses(batch, dev, 0.0)[0]) for batch in pieces], 1).cpu().numpy()
             )
-        labels = dev.labels[np.concatenate([batch.rows for batch in pieces])]
-        figures = dev_figures(own, labels)
-        return figures | {"dev_loss": figures["dev_loss"] + calibrate(kept, labels)[1]}
+        rows = np.concatenate([batch.rows for batch in pieces])
+        truth = dev.labels[rows], None if dev.weights is None else dev.weights[rows]
+        figures = dev_figures(own, *truth)
+        return figures | {"dev_loss": figures["dev_loss"] + calibrate(kept, *truth)[1]}
 
     train(Phase("policy warm-up", config.policy_warmup_epochs, batches, [optimiser], step, validate), run)

@@ -41,12 +41,12 @@ def fit(train: Examples, dev: Examples, run: Run) -> WordwisePredictor:
 
     batches = Batches(encoded.passages.lengths, _BATCH_SIZE, config.min_batches)
     optimiser = Optimiser(scorer, config.word_learning_rate, averaging_steps=len(batches))
-    losses = WordLosses(scorer, encoded, train.labels, optimiser, run)
+    losses = WordLosses(scorer, encoded, train, optimiser, run)
     step = losses.supervised if config.word_training == "supervised" else losses.policy_gradient
 
     def validate() -> loop.Figures:
-        return dev_figures(predictor.scorer.read(held_out)[0], dev.labels)
+        return dev_figures(predictor.scorer.read(held_out)[0], dev.labels, dev.weights)
 
     loop.train(loop.Phase("words", config.word_epochs, batches, [optimiser], step, validate), run)
-    predictor.calibration, _ = calibrate(predictor.scorer.read(held_out)[0], dev.labels)
+    predictor.calibration, _ = calibrate(predictor.scorer.read(held_out)[0], dev.labels, dev.weights)
     return predictor

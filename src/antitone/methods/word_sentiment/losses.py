@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from antitone.data.examples import Examples
 from antitone.methods.word_sentiment.module import Codes, WordReadings, WordScorerModule
 from antitone.methods.word_sentiment.predictor import Encoded
 from antitone.networks.modules.policy import either_or
@@ -28,17 +29,17 @@ def distance(readings: WordReadings, batch: WordBatch) -> Tensor:
 
 class WordLosses:
     def __init__(
-        self, scorer: WordScorerModule, encoded: Encoded, labels: np.ndarray, optimiser: Optimiser, run: Run
+        self, scorer: WordScorerModule, encoded: Encoded, train: Examples, optimiser: Optimiser, run: Run
     ) -> None:
         self.scorer, self.encoded, self.labels, self.optimiser, self.run = (
             scorer,
             encoded,
-            labels,
+            train.labels,
             optimiser,
             run,
         )
         self.codes = Codes(*scorer.tensors(encoded.codes))
-        self.loss_of = BalancedLoss(labels, run)
+        self.loss_of = BalancedLoss(train.labels, run, train.weights)
 
     def supervised(self, rows: np.ndarray) -> Figures:
         """One update on distance - log Pr(y | forward) - log Pr(y | backward)."""
@@ -72,7 +73,7 @@ class WordLosses:
         labels = torch.as_tensor(self.labels[batch.rows], device=logits.device)
         right = (
             logits.softmax(3)[torch.arange(len(batch)), :, :, labels].sum(1)
-            * self.loss_of.weights[labels, None]
+            * self.loss_of.weights[batch.rows][:, None]
         )
         rewards = right - config.word_agreement * distance(readings, batch)[:, None]
         # The distance and the pooling depend on the weights directly, and not only through the samples.

@@ -67,7 +67,7 @@ def _optimised(graph: onnx.ModelProto) -> bytes:
 
 def _checked(model: Model, exported: Model, int8: bool) -> Agreement:
     """On made-up texts, together and alone, at lengths and batch sizes that the trace did not see."""
-    random, words = np.random.default_rng(0), list(model.candidates.counts)[:300]
+    random, words = np.random.default_rng(0), model.candidates.plain_words(300)
     words += [" ".join(keys) for keys in list(table())[::40]]
     texts = ["", "\N{POUTING FACE}", *(" ".join(random.choice(words, size)) for size in _LENGTHS)]
     batches = [texts, *([text] for text in texts[:6]), texts[6:8]]
