@@ -1,4 +1,7 @@
 import pickle
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -98,3 +101,15 @@ def test_bad_input_is_refused_before_training(texts, labels, message):
         classifier.fit(texts, labels)
     with pytest.raises(NotFittedError):
         classifier.predict(["a"])
+
+
+def test_the_first_fit_of_a_process_leaves_its_randomness_alone():
+    script = """if True:
+        import pickle, random, numpy, torch, toy
+        def state():
+            return pickle.dumps([random.getstate(), numpy.random.get_state(), torch.get_rng_state().numpy()])
+        before = state()
+        toy.small(epochs=1, min_batches=0).fit(*toy.reviews(20))
+        assert state() == before
+    """
+    subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parent, check=True)

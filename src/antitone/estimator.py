@@ -1,6 +1,7 @@
 """The scikit-learn estimator, and `load`."""
 
 import os
+import random
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
@@ -23,6 +24,7 @@ from antitone.model.folder import save_model
 from antitone.model.metrics import Scores, score
 from antitone.model.model import Model, Prediction
 from antitone.model.opening import open_model
+from antitone.model.verdict import verdict
 from antitone.rewriting.augmentation import Version, augment
 from antitone.rewriting.flipping import flip, open_filler
 from antitone.rewriting.rewrites import Flips
@@ -40,7 +42,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     seed : The same seed, data and machine give the same model.
     epochs : The most epochs of each phase. None goes by the encoder.
     device : "auto", "cpu", "cuda", "cuda:N" or "mps".
-    labels : The labels, most negative first. Numbers and usual sentiment names need none.
+    labels : The labels, most negative first. Usual names need none, nor do numbers: the texts orient them.
     settings : Any other field of `antitone.config.Config`, by name.
     verbose : Whether training shows its progress on standard error.
 
@@ -89,8 +91,11 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         Rows with the same value in `groups`, such as a review and its rewrite, stay on one side of it.
         `sample_weight` says how much each row counts, in training and in a held-out share.
         """
+        state = random.getstate()  # rich draws a number when it is first imported
         from antitone.methods.fitting import fit_model  # prediction never imports training
+        from antitone.training.direction import oriented
 
+        random.setstate(state)
         named = {name: getattr(self, name) for name in MAIN_SETTINGS if getattr(self, name) is not None}
         if repeated := set(MAIN_SETTINGS) & set(self.settings or {}):
             raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
@@ -99,10 +104,14 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         train = as_examples(X, given, order=self.labels, groups=groups)
         if sample_weight is not None:
             train = train.weighted(sample_weight)
+        if self.labels is None:
+            train = oriented(train, _warn)
         held_out = None if dev is None else as_examples(*dev, scale=train.scale)
         model = fit_model(train, held_out, config, self.verbose)
         values = {str(value).strip(): value for value in given}
         model.label_values = [values[name] for name in train.scale.names]
+        for warning in verdict(Scores.restore(model.dev_scores)).warnings:
+            warnings.warn(warning, stacklevel=2)
         return self._adopt(model)
 
     def predict(self, X: Any) -> np.ndarray:

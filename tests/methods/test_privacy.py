@@ -1,10 +1,12 @@
 """What a saved model tells of its training texts."""
 
 import json
+from pathlib import Path
 
 import pytest
 
 from antitone import load
+from antitone.cli.commands.train import describe_neutralised
 from antitone.text.privacy import public_keys
 from toy import reviews, small
 
@@ -83,3 +85,32 @@ def test_no_piece_of_an_address_or_a_long_number_is_public(detail):
 
 def test_prices_years_ratings_and_handles_are_public():
     assert all(public_keys("Thanks @united. In 1999 it cost $19.99, so 10/10.Great"))
+
+
+def test_a_signature_is_neutralised_but_neither_printed_nor_saved(tmp_path):
+    (texts, labels), named = signed(), ["Okonkwo", "7946-0958", "meal"]
+    classifier = small(
+        "robust", epochs=1, pair_epochs=0, shortcuts=named, exempt=["adeyemi@elsewhere.example"]
+    )
+    classifier.fit(texts, labels).save(tmp_path / "model")
+    terms = [each.term for each in classifier.neutralised_]
+    assert terms[:3] == ["<private>", "<private>", "meal"] and "<private>" in terms[3:]
+    assert classifier.predict(["The film is good." + SIGNATURE]).tolist() == ["positive"]
+    manifest = json.loads((tmp_path / "model" / "antitone.json").read_text())
+    told = describe_neutralised(classifier.model_) + str([manifest["neutralised"], manifest["settings"]])
+    assert not [secret for secret in SECRETS if secret in told.lower()]
+    assert manifest["settings"]["shortcuts"] == ["meal"]
+
+
+def test_saved_settings_name_no_folder_of_the_users(encoder_folders, tmp_path):
+    encoder, settings = (
+        encoder_folders["bert"],
+        {"epochs": 1, "min_batches": 0, "translation_cache": tmp_path},
+    )
+    small("plain", encoder, **settings).fit(*reviews(40)).save(tmp_path / "first")
+    small("plain", encoder, start_from=tmp_path / "first", **settings).fit(*reviews(40)).save(
+        tmp_path / "next"
+    )
+    for file in (tmp_path / "next").glob("*.json"):
+        assert tmp_path.parent.name not in file.read_text()
+    assert load(tmp_path / "next").encoder == f"./{Path(encoder).name}"

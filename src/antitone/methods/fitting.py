@@ -21,6 +21,7 @@ from antitone.methods.selector.fit import fit as fit_selector
 from antitone.methods.word_sentiment.fit import fit as fit_word_sentiment
 from antitone.model.metrics import score
 from antitone.model.model import Model
+from antitone.model.sharing import without_private_terms
 from antitone.networks.modules.hardware import choose_device, memory_refusal
 from antitone.networks.modules.pretrained import identity
 from antitone.networks.predictor import Predictor
@@ -89,9 +90,8 @@ def fit_model(
     )
     with memory_refusal():
         predictor = (recipe or _RECIPES[config.method])(train, dev, run)
-    model = Model(
-        predictor, train.scale, run.candidates, asdict(config), run.curves, neutralised=run.neutralised
-    )
+    settings = without_private_terms(asdict(config), run.words)
+    model = Model(predictor, train.scale, run.candidates, settings, run.curves, neutralised=run.neutralised)
     model.dev_scores = asdict(score(model.probabilities(dev.texts), dev))
     return model
 

@@ -8,6 +8,7 @@ import numpy as np
 from antitone.data.examples import Examples
 from antitone.errors import InputError
 from antitone.model.folder import load_model
+from antitone.model.sharing import shortened
 from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.modules.classifier import new_classifier
 from antitone.text.privacy import shared_words
@@ -58,7 +59,7 @@ def _reopen(path: Path, train: Examples, run: Run) -> Classifier:
     model = load_model(path, str(run.device))
     if not isinstance(model.predictor, SinglePredictor):
         raise InputError(f"start_from takes a plain model, and {path} is {model.settings['method']}.")
-    if model.settings["encoder"] != run.config.encoder:
+    if shortened(model.settings["encoder"]) != shortened(run.config.encoder):
         raise InputError(
             f"{path} has the encoder {model.settings['encoder']!r}. Give that as the encoder too."
         )

@@ -11,6 +11,7 @@ from antitone.errors import InputError
 from antitone.model.curves import draw_curves
 from antitone.model.destination import MANIFEST, staged
 from antitone.model.model import Model, Neutralised
+from antitone.model.sharing import without_folders
 from antitone.model.structure import PREDICTORS, SUFFIX, describe, graph_files, networks, with_graphs
 from antitone.networks.classifier import Classifier
 from antitone.text.candidates import Candidates
@@ -51,7 +52,7 @@ def save_model(model: Model, path: Path) -> None:
             "label_values": model.label_values,
             "grouped_stars": model.grouped_stars,
             "neutralised": list(map(vars, model.neutralised)),
-            "settings": model.settings,
+            "settings": without_folders(model.settings),
             "dev_scores": model.dev_scores,
             "files": {file.name: _checksum(file) for file in sorted(folder.iterdir())},
         }

@@ -1,6 +1,8 @@
 """Score probabilities against true labels."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, Self
 
 import numpy as np
 
@@ -30,6 +32,12 @@ class Scores:
     confusion: list[list[int]]  # a row for each true label, a column for each predicted one
     pairs: int  # groups of versions of one text, whose labels differ
     pair_consistency: float | None  # the share of them with every version right
+
+    @classmethod
+    def restore(cls, saved: Mapping[str, Any]) -> Self:
+        """From a model's `dev_scores`."""
+        per_class = {name: ClassScores(**each) for name, each in saved["per_class"].items()}
+        return cls(**{**saved, "per_class": per_class})
 
 
 @dataclass(frozen=True)

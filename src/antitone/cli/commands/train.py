@@ -51,6 +51,7 @@ def train(
     from antitone.data.named import resolve_splits
     from antitone.data.reading import read_examples
     from antitone.model.destination import check_destination
+    from antitone.training.direction import oriented
 
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     config = Config.resolve(shared | given)
@@ -62,6 +63,8 @@ def train(
     )
     data, dev, _ = resolve_splits(data, data_dir, dev)
     examples = read(data, order=labels)
+    if not labels:
+        examples = oriented(examples, note, grouped=bool(classes))
     held_out = read([dev], scale=examples.scale) if dev else None
 
     # Only now that the input is known to be good does the user wait for torch.
@@ -80,6 +83,8 @@ def checkpoints_of(output: Path) -> Path:
 def finish(model: Model, output: Path) -> None:
     """Save the model and report on it. Of a launch's processes, the first does."""
     from antitone.model.folder import save_model
+    from antitone.model.metrics import Scores
+    from antitone.model.verdict import verdict
     from antitone.training import distributed
     from antitone.training.checkpoints import discard_checkpoints
 
@@ -89,12 +94,9 @@ def finish(model: Model, output: Path) -> None:
     discard_checkpoints(checkpoints_of(output))
     if model.neutralised:
         click.echo(describe_neutralised(model))
-    scores = model.dev_scores
-    click.echo(
-        printable(
-            f"Saved {output}. On dev: accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.3f}."
-        )
-    )
+    summary, warnings = verdict(Scores.restore(model.dev_scores))
+    for line in (f"Saved {output}. {summary}", *warnings):
+        click.echo(printable(line))
 
 
 def describe_neutralised(model: Model) -> str:

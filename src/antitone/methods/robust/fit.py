@@ -15,6 +15,7 @@ from antitone.methods.robust.stepping_back import step_back, trainable_weights
 from antitone.model.model import Model, Neutralised
 from antitone.networks.classifier import SinglePredictor
 from antitone.networks.predictor import Calibration
+from antitone.shortcuts.naming import public_names
 from antitone.shortcuts.suspects import Suspect, describe_terms, find_suspects, table_explains
 from antitone.shortcuts.thinning import thin
 from antitone.training.calibration import calibrate
@@ -34,7 +35,10 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPre
         )
     shortcuts = _shortcuts(train, run, discover=readable)
     terms = [each.term for each in shortcuts]
-    run.neutralised = [Neutralised(s.term, train.scale.names[s.label], sum(s.counts)) for s in shortcuts]
+    run.neutralised = [
+        Neutralised(name, train.scale.names[each.label], sum(each.counts))
+        for name, each in zip(public_names(terms, train.texts, run.words), shortcuts, strict=True)
+    ]
     with run.seeded("thinning") as random:  # dev too, or it would choose the epoch that leans most
         train, dev = thin(train, terms, random), thin(dev, terms, random)
     predictor = plain.fit(train, dev, run)
