@@ -2,6 +2,7 @@
 
 import io
 import sys
+import warnings
 from typing import Any
 
 import click
@@ -19,7 +20,7 @@ from antitone.cli.commands.predict import predict
 from antitone.cli.commands.reproduce import reproduce
 from antitone.cli.commands.serve import serve
 from antitone.cli.commands.train import train
-from antitone.cli.terminal import printable
+from antitone.cli.terminal import checked_output, note, printable
 from antitone.errors import InputError
 
 
@@ -28,6 +29,11 @@ class _Refusal(click.ClickException):
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        with checked_output(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_, **__: note(str(message))  # without our source line
+            return super().main(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):  # a redirected stream on Windows cannot spell an emoji
             sys.stdout.reconfigure(errors="backslashreplace")
