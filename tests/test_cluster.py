@@ -6,13 +6,16 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+import torch
 from click.testing import CliRunner
 from distributed import Client, LocalCluster
 
-from antitone import cluster
+from antitone import InputError, cluster
 from antitone.cli import main
+from antitone.training import distributed
 from toy import reviews
 
 
@@ -90,6 +93,27 @@ def test_a_bad_address_is_named(plain, tmp_path):
     plain.save(tmp_path / "model")
     result = run("predict", tmp_path / "model", "--text=good", "--cluster=nonsense://127.0.0.1:1")
     assert result.exit_code == 2 and "Cannot reach a Dask scheduler" in result.stderr
+
+
+def test_a_workers_files_last_as_long_as_its_model(plain, tmp_path, monkeypatch):
+    plain.save(tmp_path / "model")
+    (scratch := tmp_path / "worker").mkdir()
+    monkeypatch.setattr(cluster, "get_worker", lambda: Mock(local_directory=scratch))
+    shipment = cluster._Shipment(tmp_path / "model", "cpu", "float32", None)
+    assert shipment.opened() is shipment.opened()
+    assert len(list(scratch.glob("*/weights.safetensors"))) == 1
+    shipment.teardown(None)
+    assert not list(scratch.iterdir())
+
+
+def test_processes_that_mpirun_started_on_gpus_are_refused(monkeypatch):
+    monkeypatch.setattr("accelerate.PartialState._shared_state", {})
+    monkeypatch.setenv("OMPI_COMM_WORLD_SIZE", "2")
+    with pytest.raises(InputError, match="each would train alone"):
+        distributed.join(torch.device("cuda"), "job")
+    for rank in (0, 1):
+        monkeypatch.setenv("OMPI_COMM_WORLD_RANK", str(rank))
+        assert distributed.is_first() == (rank == 0)
 
 
 LAUNCHED = """

@@ -4,7 +4,9 @@ The model goes to each worker once. The texts go out in batches, and the answers
 batch that a lost worker held is computed again and still written once.
 """
 
+import gc
 import json
+import shutil
 import tempfile
 import threading
 import uuid
@@ -35,17 +37,24 @@ class _Shipment(WorkerPlugin):
         self.path, self.options = path, (device, precision, labels)
         self.files = {file.name: file.read_bytes() for file in path.glob("*") if file.is_file()}
         self.model: Model | None = None
+        self.folder: Path | None = None  # lasts as long as the model, whose weights may be mapped from it
 
     def opened(self) -> Model:
         with _LOADING:
             if self.model is None:
-                with tempfile.TemporaryDirectory(dir=get_worker().local_directory) as folder:
-                    for name, content in self.files.items():
-                        Path(folder, name).write_bytes(content)
-                    self.model = open_model(Path(folder) if self.files else self.path, *self.options)
+                self.folder = self.folder or Path(tempfile.mkdtemp(dir=get_worker().local_directory))
+                for name, content in self.files.items():
+                    (self.folder / name).write_bytes(content)
+                self.model = open_model(self.folder if self.files else self.path, *self.options)
                 self.files = {}
                 get_worker().log_event("antitone", "loaded")
             return self.model
+
+    def teardown(self, worker: object) -> None:
+        self.model = None
+        if self.folder:
+            gc.collect()  # Windows cannot delete a file that is still mapped
+            shutil.rmtree(self.folder, ignore_errors=True)
 
 
 def _predict(texts: bytes, shipment: str, with_rewrites: bool) -> list[Prediction]:

@@ -16,6 +16,7 @@ from antitone.errors import InputError, needing
 
 Value = TypeVar("Value")
 _SIZES = ("WORLD_SIZE", "PMI_SIZE", "OMPI_COMM_WORLD_SIZE")  # as torch's launcher and MPI's give it
+_RANKS = ("RANK", "PMI_RANK", "OMPI_COMM_WORLD_RANK")
 _state: list[Any] = []  # Accelerate's, once joined
 
 
@@ -23,12 +24,23 @@ def launched() -> bool:
     return any(os.environ.get(name, "1") not in ("", "1") for name in _SIZES)
 
 
+def is_first() -> bool:
+    """Whether `rank` will be 0, before the processes have joined."""
+    return not launched() or all(os.environ.get(name, "0") in ("", "0") for name in _RANKS)
+
+
 def join(device: torch.device, job: str) -> torch.device:
     """A launched process's device. `job` stands for the data and settings, which all must share."""
     with needing("cluster"):
         from accelerate import PartialState
 
-    _state[:] = [PartialState(cpu=device.type != "cuda")]
+    state = PartialState(cpu=device.type != "cuda")
+    if state.num_processes == 1:  # Accelerate reads MPI's variables only on the CPU
+        raise InputError(
+            "Several processes were started, but on GPUs each would train alone. Start them with "
+            "`accelerate launch` or `torchrun`, or use --device cpu."
+        )
+    _state[:] = [state]
     if len(set(gathered(job))) > 1:
         raise InputError("The processes of this launch have different data or settings. Give each the same.")
     return _state[0].device
