@@ -27,7 +27,7 @@ def test_saving_again_replaces_the_model_and_leaves_nothing_behind(saved, plain)
 
 @pytest.mark.parametrize("failure", ["writing", "renaming"])
 def test_a_failed_save_leaves_the_old_model_whole(failure, saved, plain, monkeypatch):
-    before, rename = contents(saved), Path.rename
+    before = contents(saved)
 
     def full_disk(*_):
         raise OSError(28, "No space left on device")
@@ -35,9 +35,7 @@ def test_a_failed_save_leaves_the_old_model_whole(failure, saved, plain, monkeyp
     if failure == "writing":
         monkeypatch.setattr("antitone.model.weights.save_file", full_disk)
     else:
-        monkeypatch.setattr(
-            Path, "rename", lambda self, to: (full_disk if self.name == "new" else rename)(self, to)
-        )
+        monkeypatch.setattr(Path, "replace", full_disk)  # once the old model has been moved aside
     with pytest.raises(InputError, match="No space left"):
         plain.save(saved)
     assert contents(saved) == before

@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from antitone.data.output import replacing, write_errors
+from filelock import Timeout
+
+from antitone.data.output import holding, recover, replacing, write_errors
 from antitone.errors import InputError
 
 MANIFEST = "antitone.json"
@@ -23,11 +25,12 @@ def check_destination(path: Path, source: Path | None = None) -> None:
     parent = next(folder for folder in [*path.parents, path] if folder.exists())
     if not parent.is_dir() or not os.access(parent, os.W_OK):
         raise InputError(f"Cannot write {path}: {parent} is not a folder that you can write to.")
+    recover(path)
     if not path.exists():
         return
     if not path.is_dir():
         raise InputError(f"{path} is a file, and a model is a folder. Choose another name.")
-    if path == Path.cwd() or path.is_mount():
+    if path == Path.cwd() or os.path.ismount(path):
         raise InputError(f"Saving replaces the whole folder, and {path} is in use. Name a folder inside it.")
     strangers = sorted({entry.name for entry in path.iterdir()} - _own_files(path) - _CLUTTER)
     if strangers:
@@ -35,6 +38,22 @@ def check_destination(path: Path, source: Path | None = None) -> None:
             f"{path} holds {strangers[0]!r}, which is not part of a model and would be lost. "
             "Choose another folder, or move that away."
         )
+
+
+@contextmanager
+def reserved(path: Path) -> Iterator[None]:
+    """Keep other trainings from `path`, and so from its checkpoints, while the block runs."""
+    target = path.resolve()
+    with write_errors(path):
+        target.parent.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(holding(target.with_name(f".{target.name}.lock")))
+        except Timeout:
+            raise InputError(
+                f"Another run is training into {path}. Wait for it to end, or choose another folder."
+            ) from None
+        yield
 
 
 @contextmanager

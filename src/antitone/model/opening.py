@@ -7,6 +7,7 @@ from pathlib import Path
 
 from antitone.config import Config
 from antitone.data.labels import LabelScale
+from antitone.data.output import recover
 from antitone.errors import InputError
 from antitone.model.destination import MANIFEST
 from antitone.model.folder import load_model
@@ -23,6 +24,8 @@ def open_model(
     path: Path, device: str = "auto", precision: str = "float32", order: Sequence[str] | None = None
 ) -> Model:
     """`order` lists the labels, most negative first, which a Hugging Face classifier may need."""
+    if not (path / MANIFEST).exists():
+        recover(path)
     named = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", path.as_posix()) and not path.parent.exists()
     if named or ((path / "config.json").is_file() and not (path / MANIFEST).exists()):
         return _wrap(path.as_posix(), order).placed(device, precision)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from antitone.cli import options, settings
-from antitone.cli.commands.train import checkpoints_of, finish
+from antitone.cli.commands.train import checkpoints_of, finish, reserve
 from antitone.cli.terminal import note
 from antitone.config import Config
 
@@ -51,6 +51,7 @@ def distil(
 
     given = {"encoder": distil.own_encoder(model)} | given
     config = Config.resolve((_PRETRAINED if Config.resolve(given).pretrained else {}) | given)
+    reserve(output)
     with options.resumable("repeat the command with --resume"):
         student = distil.distil(model, train, held_out, config, True, checkpoints_of(output), resume)
     finish(student, output)

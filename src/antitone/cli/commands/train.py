@@ -70,6 +70,7 @@ def train(
     # Only now that the input is known to be good does the user wait for torch.
     from antitone.methods.fitting import fit_model
 
+    reserve(output)
     with options.resumable("repeat the command with --resume"):
         model = fit_model(examples, held_out, config, True, checkpoints_of(output), resume)
     model.grouped_stars = classes
@@ -78,6 +79,15 @@ def train(
 
 def checkpoints_of(output: Path) -> Path:
     return output.resolve().with_name(f"{output.resolve().name}.checkpoints")
+
+
+def reserve(output: Path) -> None:
+    """Until the command ends. Of a launch's processes, the one that will save does."""
+    from antitone.model.destination import reserved
+    from antitone.training import distributed
+
+    if distributed.is_first():
+        click.get_current_context().with_resource(reserved(output))
 
 
 def finish(model: Model, output: Path) -> None:
