@@ -49,8 +49,8 @@ def test_a_text_is_read_whole_and_apart_from_its_batch_mates(name, encoder_folde
     classifier = create(name, encoder_folders)
     texts = ["", "good", "okay awful good", "okay " * 700 + "awful", "okay " * 700 + "good"]
     tokens = classifier.tokenizer.encode(texts)
-    together = classifier.score(tokens)
-    alone = torch.cat([classifier.score([row]) for row in tokens])
+    together = torch.from_numpy(classifier.logits(tokens))
+    alone = torch.cat([torch.from_numpy(classifier.logits([row])) for row in tokens])
     torch.testing.assert_close(together, alone, atol=1e-6, rtol=0)
     assert not torch.equal(alone[-1], alone[-2])
 

@@ -11,14 +11,20 @@ POLICY_BUDGET = 4 * TOKEN_BUDGET  # the policy is a small LSTM, which keeps less
 _SMALL_BATCH = 1024
 
 
-def by_length(lengths: Sequence[int] | np.ndarray, budget: int = TOKEN_BUDGET) -> list[np.ndarray]:
-    """Split the indices into batches that fit `budget` once padded; a longer sequence goes alone."""
+def by_length(
+    lengths: Sequence[int] | np.ndarray, budget: int = TOKEN_BUDGET, pads: bool = True
+) -> list[np.ndarray]:
+    """Split the indices into batches that fit `budget` once padded; a longer sequence goes alone.
+
+    Without `pads`, the sequences of a batch have one length.
+    """
     order = np.argsort(lengths, kind="stable")
     cuts, start, used = [], 0, 0
     for position, length in enumerate(np.asarray(lengths)[order].tolist()):
         places = (position - start + 1) * length
         wasteful = places > _SMALL_BATCH and used + length < 0.85 * places
-        if position > start and (places > budget or wasteful):
+        uneven = used + length < places
+        if position > start and (places > budget or wasteful or (uneven and not pads)):
             cuts.append(position)
             start, used = position, 0
         used += length

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from tokenizers import Regex, Tokenizer, normalizers
 
+from antitone.networks.python_tokenizer import PythonTokenizer
 from antitone.text.words import APOSTROPHE, CLITIC, MARKUP_SPACE, word_keys
 
 PADDING, UNKNOWN, START = 0, 1, 2
@@ -22,6 +23,7 @@ class WordTokenizer:
     prefix = (START,)
     suffix = ()
     padding = PADDING
+    pads = True
 
     def __len__(self) -> int:
         return _RESERVED + len(self.words)
@@ -51,13 +53,15 @@ class SubwordTokenizer:
     prefix: Sequence[int]  # the special tokens around each window
     suffix: Sequence[int]
     padding: int
+    pads: bool = True  # false where padding would change the encoder's answer
+    python: PythonTokenizer | None = None  # it then splits the texts, and `backend` only normalises them
 
     def __post_init__(self) -> None:
         self.backend.encode_special_tokens = True  # a review that says "[SEP]" means the letters
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of the backend would lose that setting."""
-        return SubwordTokenizer, (self.backend, self.prefix, self.suffix, self.padding)
+        return SubwordTokenizer, tuple(vars(self).values())
 
     @classmethod
     def adapt(cls, backend: Tokenizer, padding: int) -> "SubwordTokenizer":
@@ -88,6 +92,9 @@ class SubwordTokenizer:
         return cls(backend, probe.ids[: inside[0]], probe.ids[inside[-1] + 1 :], padding)
 
     def encode(self, texts: Sequence[str]) -> list[np.ndarray]:
+        if self.python:
+            normalise = self.backend.normalizer.normalize_str if self.backend.normalizer else str
+            return [np.array(self.python.encode(normalise(text)), np.int32) for text in texts]
         return [
             np.array(encoding.ids, np.int32)
             for start in range(0, len(texts), 1024)  # an encoding is far larger than its ids
@@ -97,7 +104,8 @@ class SubwordTokenizer:
         ]
 
     def describe(self) -> dict[str, Any]:
-        return vars(self) | {"backend": json.loads(self.backend.to_str())}
+        python = self.python and self.python.describe()
+        return vars(self) | {"backend": json.loads(self.backend.to_str()), "python": python}
 
 
 AnyTokenizer = WordTokenizer | SubwordTokenizer
@@ -107,4 +115,6 @@ def restore_tokenizer(description: dict[str, Any]) -> AnyTokenizer:
     if "words" in description:
         return WordTokenizer(**description)
     backend = Tokenizer.from_str(json.dumps(description["backend"]))
-    return SubwordTokenizer(backend, description["prefix"], description["suffix"], description["padding"])
+    python = PythonTokenizer(**description["python"]) if description.get("python") else None
+    parts: dict[str, Any] = description | {"backend": backend, "python": python}
+    return SubwordTokenizer(**parts)

@@ -25,7 +25,8 @@ class Windows:
         )
         # A tokenizer with no special tokens leaves an empty text with nothing to read.
         self._rows = [row if len(row) else np.array([tokenizer.padding]) for row in rows]
-        self._batches, self._padding = by_length(list(map(len, self._rows)), budget), tokenizer.padding
+        self._batches = by_length(list(map(len, self._rows)), budget, tokenizer.pads)
+        self._padding = tokenizer.padding
         self.order = np.argsort(np.concatenate(self._batches))  # from the batches' order to the texts'
         self.tokens = sum(map(len, tokens))
 

@@ -1,7 +1,7 @@
 """A masked language model, asked how well each of a fixed list of words fills a gap."""
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,20 +11,22 @@ from torch import Tensor
 from antitone.errors import InputError
 from antitone.networks.batches import by_length
 from antitone.networks.modules.engine import pad
-from antitone.networks.modules.pretrained import fetch
+from antitone.networks.modules.pretrained import fetch, ignores_padding
 
 _CONTEXT = 40  # tokens on each side of the gap
 
 
 class MaskedModel:
     def __init__(self, name: str, device: torch.device) -> None:
-        load = partial(fetch, name, "AutoModelForMaskedLM", "masked language model")
-        try:  # with no network, asking the Hub about a cached model takes minutes
-            self.model, self.tokenizer = load(offline=True)
-        except InputError:
-            self.model, self.tokenizer = load()
+        self.model, self.tokenizer = fetch(name, "AutoModelForMaskedLM", "masked language model")
         if self.tokenizer.mask_token_id is None or self.tokenizer.cls_token_id is None:
             raise InputError(f"{name!r} has no mask token. Choose a language model like BERT or RoBERTa.")
+        rows = [self.tokenizer("It is" + " so" * count + " good").input_ids for count in (0, 8)]
+        self.pads = ignores_padding(
+            lambda ids, mask: self.at(ids, mask, list(product(range(len(ids)), range(len(rows[0]))))),
+            rows,
+            self.tokenizer.pad_token_id or 0,
+        )
         self.model.to(device).eval()
 
     def at(self, ids: Tensor, mask: Tensor, gaps: Sequence[tuple[int, int]]) -> Tensor:
@@ -81,7 +83,7 @@ class Infill:
                 befores, self._encode([after.rstrip() for _, after in gaps]), strict=True
             )
         ]
-        for batch in by_length([len(row) for row in rows], 2048):
+        for batch in by_length([len(row) for row in rows], 2048, self._masked.pads):
             ids, mask = pad([rows[index] for index in batch], self._device, tokenizer.pad_token_id or 0)
             logits = self._masked.at(ids, mask, [(row, 1 + len(befores[at])) for row, at in enumerate(batch)])
             result[batch] = logits.float().log_softmax(1)[:, self._ids].amax(2).cpu().numpy()

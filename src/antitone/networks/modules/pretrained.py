@@ -1,21 +1,28 @@
 """Fetch a Hugging Face model. As encoders, BERT and RoBERTa move into our Transformer."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
-from safetensors import SafetensorError
+from tokenizers import Tokenizer, models
 from torch import Tensor, nn
 
 from antitone.errors import InputError
+from antitone.networks.hub import local_folder, refuse_mistyped_path
 from antitone.networks.modules.encoder import Encoder, masked_mean
+from antitone.networks.modules.engine import pad
 from antitone.networks.modules.transformer import TransformerEncoder
+from antitone.networks.python_tokenizer import PythonTokenizer
 from antitone.networks.tokenizers import SubwordTokenizer
 
 _BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
 _LONGEST_WINDOW = 512  # attention is quadratic, and a long text is read in windows anyway
+_PROBE = "The room was good, but we had to wait for an hour and the food was cold when it came."
 _LAYER_NAMES = {
     "attention_output": "attention.output.dense",
     "attention_norm": "attention.output.LayerNorm",
@@ -63,27 +70,35 @@ class HuggingFaceClassifier(HuggingFaceEncoder):
         return self.model(input_ids=ids, attention_mask=mask.long()).logits
 
 
-def fetch(name: str, loader: str, role: str, offline: bool = False, **options: Any) -> tuple[Any, Any]:
+def fetch(name: str, loader: str, role: str, **options: Any) -> tuple[Any, Any]:
     """A model, by the Transformers class `loader`, and its tokenizer. `role` is what messages call it."""
+    refuse_mistyped_path(name)
     import transformers  # takes seconds, which prediction should not pay
 
-    safely = {"trust_remote_code": False, "local_files_only": offline}
-    try:
-        with _quiet():
+    def load(folder: Path | None) -> tuple[Any, Any, Any]:
+        safely = {"trust_remote_code": False, "local_files_only": folder is not None}
+        with _load_errors(name, role), _quiet():
+            # Given a name, Transformers asks the Hub for an adapter in spite of `local_files_only`.
             model, report = getattr(transformers, loader).from_pretrained(
-                name, dtype=torch.float32, output_loading_info=True, **safely, **options
+                str(folder or name), dtype=torch.float32, output_loading_info=True, **safely, **options
             )
             source: Any = transformers.AutoTokenizer.from_pretrained(name, **safely)
-    except (OSError, ValueError, ImportError, SafetensorError) as error:
-        raise InputError(
-            f"Cannot load the {role} {name!r}. Give a model's folder, or a Hugging Face model's name (which "
-            f"needs the network once). The cause: {str(error).strip().splitlines()[0]}"
-        ) from error
-    # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
-    has_words = len(source) > len(source.all_special_ids)
-    encodes = hasattr(source, "backend_tokenizer") and not model.config.is_encoder_decoder
-    if not (has_words and model.main_input_name == "input_ids" and (encodes or "Seq2Seq" in loader)):
-        raise InputError(f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa.")
+        # Given no tokenizer files, Transformers makes a tokenizer of special tokens alone.
+        has_words = len(source) > len(source.all_special_ids)
+        encodes = "Seq2Seq" in loader or not model.config.is_encoder_decoder
+        if not (has_words and encodes and model.main_input_name == "input_ids"):
+            raise InputError(
+                f"{name!r} is not a text encoder with a tokenizer. Choose one like BERT or RoBERTa."
+            )
+        return model, report, source
+
+    folder = local_folder(name)  # with no network, asking the Hub about a cached model takes minutes
+    try:
+        model, report, source = load(folder)
+    except InputError:
+        if folder in (None, Path(name)):
+            raise
+        model, report, source = load(None)  # the cache may hold only some of its files
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
         raise InputError(f"The {role} {name!r} lacks some weights, such as {missing[0]}. Choose another.")
     return model, source
@@ -98,7 +113,7 @@ def identity(name: str) -> list[Any]:
 def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, Encoder]:
     model, source = fetch(name, HuggingFaceEncoder.loader, "encoder")
     config = model.config
-    tokenizer = SubwordTokenizer.adapt(source.backend_tokenizer, source.pad_token_id or 0)
+    tokenizer = _tokenizer(name, source, SubwordTokenizer.adapt, source.pad_token_id or 0)
     offset, window = _positions(model, source)
     if (
         config.model_type in _BERT_SHAPED
@@ -107,7 +122,10 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     ):
         return tokenizer, _convert(model, offset, window, dropout_rate)
-    return tokenizer, HuggingFaceEncoder(_described(config), window, model)
+    encoder = HuggingFaceEncoder(_described(config), window, model)
+    with _load_errors(name, "encoder"):
+        encoder.word_table()  # training needs one, and a model of characters may have none
+        return _probed(tokenizer, encoder), encoder
 
 
 def load_classifier(name: str) -> tuple[SubwordTokenizer, Encoder, list[str]]:
@@ -118,9 +136,47 @@ def load_classifier(name: str) -> tuple[SubwordTokenizer, Encoder, list[str]]:
         raise InputError(f"{name!r} does not choose one of several labels. Choose a sentiment classifier.")
     if config.pad_token_id is None:  # a decoder finds each text's end by it
         config.pad_token_id = source.pad_token_id or source.eos_token_id or 0
-    tokenizer = SubwordTokenizer.wrap(source.backend_tokenizer, config.pad_token_id)
+    tokenizer = _tokenizer(name, source, SubwordTokenizer.wrap, config.pad_token_id)
     encoder = HuggingFaceClassifier(_described(config), _positions(model.base_model, source)[1], model)
+    with _load_errors(name, "classifier"):
+        tokenizer = _probed(tokenizer, encoder)
     return tokenizer, encoder, [str(config.id2label[index]) for index in range(config.num_labels)]
+
+
+@torch.no_grad()
+def ignores_padding(
+    read: Callable[[Tensor, Tensor], Tensor], rows: Sequence[Sequence[int]], padding: int
+) -> bool:
+    """Whether `read(ids, mask)` gives each row in a padded batch what it gives that row alone.
+
+    XLNet's classifier reads the last place, and ConvBERT's convolutions reach past the mask.
+    """
+    arrays, cpu = list(map(np.array, rows)), torch.device("cpu")
+    alone = torch.cat([read(*pad([row], cpu)) for row in arrays])
+    return bool((read(*pad(arrays, cpu, padding)) - alone).abs().max() <= 1e-4 * alone.abs().max())
+
+
+def _probed(tokenizer: SubwordTokenizer, encoder: HuggingFaceEncoder) -> SubwordTokenizer:
+    room = min(24, (encoder.window or _LONGEST_WINDOW) - len(tokenizer.prefix) - len(tokenizer.suffix))
+    ids = tokenizer.encode([_PROBE])[0][:room]
+    rows = [[*tokenizer.prefix, *ids[:length], *tokenizer.suffix] for length in (1, 6, room)]
+    try:
+        return replace(tokenizer, pads=ignores_padding(encoder, rows, tokenizer.padding))
+    except RuntimeError:  # one that pools its tokens cannot read a short text without padding
+        return tokenizer
+
+
+def _tokenizer(
+    name: str, source: Any, make: Callable[[Tokenizer, int], SubwordTokenizer], padding: int
+) -> SubwordTokenizer:
+    if hasattr(source, "backend_tokenizer"):
+        return make(source.backend_tokenizer, padding)
+    with _load_errors(name, "tokenizer of"), _quiet():
+        python = PythonTokenizer.copy(source, local_folder(name) or Path(name))
+        whole, inside = source("a").input_ids, python.encode("a")
+        start = whole.index(inside[0])
+    normaliser = make(Tokenizer(models.WordLevel({"[UNK]": 0}, "[UNK]")), padding)
+    return replace(normaliser, prefix=whole[:start], suffix=whole[start + len(inside) :], python=python)
 
 
 def _positions(model: Any, source: Any) -> tuple[int, int]:
@@ -166,6 +222,26 @@ def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> Trans
     )
     encoder.load_state_dict(weights)
     return encoder
+
+
+@contextmanager
+def _load_errors(name: str, role: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # what a damaged file raises depends on the byte at which it was cut
+        cause = re.split(r"\n|(?<=\.) ", str(error).strip())[0] or type(error).__name__
+        remedy = "Give a model's folder, or a Hugging Face model's name (which needs the network once)."
+        if folder := local_folder(name):
+            remedy = f"Check that {folder} holds a whole model, with no file missing or cut short."
+            with suppress(OSError):
+                for file in sorted(folder.iterdir()):
+                    small = file.is_file() and file.stat().st_size < 1024
+                    if small and file.read_bytes().startswith(b"version https://git-lfs"):
+                        remedy, cause = (
+                            f"Run `git lfs pull` in {folder}.",
+                            f"{file.name} is a Git LFS pointer.",
+                        )
+        raise InputError(f"Cannot load the {role} {name!r}. {remedy} The cause: {cause}") from error
 
 
 @contextmanager
