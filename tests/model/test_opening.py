@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 import torch
 import transformers
+from click.testing import CliRunner
 
 from antitone import InputError, load
+from antitone.cli import main
 
 TEXTS = ["The meal is n't good .", "Well, our room is awful!"]
 
@@ -60,3 +62,35 @@ def test_what_is_no_classifier_is_refused(build, encoder_folders):
     ]:
         with pytest.raises(InputError, match=message):
             load(name)
+
+
+@pytest.mark.parametrize(
+    "order, warning",
+    [("01", None), ("10", "they run"), ("012", None), ("201", "they run"), ("43210", "they run")],
+)
+def test_placeholders_are_ordered_by_what_the_model_says_of_plain_sentences(
+    order, warning, build, monkeypatch, recwarn
+):
+    folder = build("bert", [f"LABEL_{index}" for index in range(len(order))])
+    decode = transformers.AutoTokenizer.from_pretrained(folder).decode
+
+    def forward(self, ids, mask):
+        """Stands for a trained model that knows a few words, and gets "worst" wrong."""
+        known = ("terrible", "awful", "bad", "hate", "horrible", "poor")
+        ends = [order[0 if any(word in decode(row) for word in known) else -1] for row in ids]
+        return 5 * torch.eye(len(order))[list(map(int, ends))]
+
+    monkeypatch.setattr("antitone.networks.modules.pretrained.HuggingFaceClassifier.forward", forward)
+    classifier, labels = load(folder), [f"LABEL_{index}" for index in order]
+    assert classifier.labels_.tolist() == labels
+    assert classifier.predict(TEXTS[1:]).tolist() == labels[:1]
+    said = [str(each.message) for each in recwarn if "--labels" in str(each.message)]
+    assert [warning in each for each in said] == [True] * bool(warning)
+    assert load(folder, labels=labels[::-1]).labels_.tolist() == labels[::-1]
+
+
+def test_placeholders_that_plain_sentences_do_not_order_get_a_warning(build):
+    folder = build("bert", ["LABEL_0", "LABEL_1"])
+    result = CliRunner().invoke(main, ["predict", str(folder), "--text", "good"])
+    assert result.exit_code == 0 and result.stderr.startswith("The labels of")
+    assert "taken to run LABEL_0, LABEL_1" in result.stderr

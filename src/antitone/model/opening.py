@@ -1,6 +1,5 @@
 """Open a model by its folder, or any Hugging Face sentiment classifier by its name."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,9 @@ from antitone.errors import InputError
 from antitone.model.destination import MANIFEST
 from antitone.model.folder import load_model
 from antitone.model.model import Model
+from antitone.model.placeholders import placeholder_order
 from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.hub import is_hub_name, refuse_mistyped_path
 from antitone.networks.predictor import Calibration
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
@@ -26,8 +27,8 @@ def open_model(
     """`order` lists the labels, most negative first, which a Hugging Face classifier may need."""
     if not (path / MANIFEST).exists():
         recover(path)
-    named = re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", path.as_posix()) and not path.parent.exists()
-    if named or ((path / "config.json").is_file() and not (path / MANIFEST).exists()):
+    refuse_mistyped_path(path.as_posix())
+    if is_hub_name(path.as_posix()) or ((path / "config.json").is_file() and not (path / MANIFEST).exists()):
         return _wrap(path.as_posix(), order).placed(device, precision)
     model = load_model(path, device, precision)
     if order and (places := [model.scale.index(label) for label in order]) != sorted(places):
@@ -42,17 +43,21 @@ def _wrap(name: str, order: Sequence[str] | None) -> Model:
     from antitone.networks.modules.pretrained import load_classifier
 
     tokenizer, encoder, labels = load_classifier(name)
+    with torch.random.fork_rng(devices=[]):
+        module = ClassifierModule(encoder, len(labels))
+    # The encoder gives the classifier's own logits, so the head only puts them in order.
+    module.head.weight.data = torch.eye(len(labels))
+    classifier = Classifier(module, tokenizer)
     try:
-        scale = LabelScale.infer(labels, order)
+        scale = LabelScale.infer(labels, order or placeholder_order(name, labels, classifier))
         places = scale.encode(labels)
     except InputError as error:
         raise InputError(f"The classifier {name}: {error}") from None
-    with torch.random.fork_rng(devices=[]):
-        module = ClassifierModule(encoder, len(scale.names))
-    # The encoder gives the classifier's own logits, so the head only puts them in order.
-    module.head.weight.data = torch.eye(len(scale.names))[places].T.contiguous()
+    if len(scale.names) < len(labels):
+        raise InputError(f"The classifier {name} has two labels that mean the same. Choose another.")
+    module.head.weight.data = module.head.weight.data[places].T.contiguous()
     return Model(
-        SinglePredictor(Classifier(module, tokenizer), Calibration()),
+        SinglePredictor(classifier, Calibration()),
         LabelScale(scale.names, by_order=True),
         Candidates(Lexicon.open(), dict.fromkeys(_PLAIN_WORDS, 1)),
         asdict(Config.resolve({"method": "plain", "encoder": name})),
