@@ -5,6 +5,7 @@ import random
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -43,6 +44,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     epochs : The most epochs of each phase. None goes by the encoder.
     device : "auto", "cpu", "cuda", "cuda:N" or "mps".
     labels : The labels, most negative first. Usual names need none, nor do numbers: the texts orient them.
+    classes : 2 or 3, to train on ratings grouped as negative and positive; 3 adds neutral.
     settings : Any other field of `antitone.config.Config`, by name.
     verbose : Whether training shows its progress on standard error.
 
@@ -65,6 +67,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         epochs: int | None = None,
         device: str = "auto",
         labels: Sequence[Any] | None = None,
+        classes: int | None = None,
         settings: Mapping[str, Any] | None = None,
         verbose: bool = True,
     ) -> None:
@@ -75,6 +78,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.epochs = epochs
         self.device = device
         self.labels = labels
+        self.classes = classes
         self.settings = settings
         self.verbose = verbose
 
@@ -101,15 +105,15 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
         config = Config.resolve({**named, **(self.settings or {})})
         given = as_labels(y)
-        train = as_examples(X, given, order=self.labels, groups=groups)
+        train = as_examples(X, given, order=self.labels, groups=groups, classes=self.classes)
         if sample_weight is not None:
             train = train.weighted(sample_weight)
         if self.labels is None:
-            train = oriented(train, _warn)
-        held_out = None if dev is None else as_examples(*dev, scale=train.scale)
+            train = oriented(train, _warn, grouped=bool(self.classes))
+        held_out = None if dev is None else as_examples(*dev, scale=train.scale, order=self.labels)
         model = fit_model(train, held_out, config, self.verbose)
         values = {str(value).strip(): value for value in given}
-        model.label_values = [values[name] for name in train.scale.names]
+        model.label_values = None if self.classes else [values[name] for name in train.scale.names]
         for warning in verdict(Scores.restore(model.dev_scores)).warnings:
             warnings.warn(warning, stacklevel=2)
         return self._adopt(model)
@@ -134,8 +138,9 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, with every spelling of a label read as that label."""
         examples = self._examples(X, y)
+        weights = None if sample_weight is None else np.delete(sample_weight, list(examples.left_out))
         right = self._model().probabilities(examples.texts).argmax(1) == examples.labels
-        return float(np.average(right, weights=sample_weight))
+        return float(np.average(right, weights=weights))
 
     def explain(self, X: Any) -> Explanations:
         """Each text's prediction, with a score for each word. The result draws itself in a notebook."""
@@ -201,7 +206,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.model_
 
     def _examples(self, X: Any, y: Any, groups: Any = None) -> Examples:
-        return as_examples(X, y, scale=self._model().scale, groups=groups)
+        note = partial(warnings.warn, stacklevel=5)
+        return as_examples(X, y, order=self.labels, scale=self._model().scale, groups=groups, note=note)
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 
 from antitone.data.labels import LabelScale
 from antitone.data.limits import MAX_TEXT_CHARACTERS
-from antitone.data.reading import read_examples, read_rows
+from antitone.data.reading import Reading, read_examples, read_rows
 from antitone.errors import InputError
 
-TEXTS = ['A "fine", cheap 3/5', "It’s a dull café; avoid", "NA", "Loved the soup, the bread, the view"]
+TEXTS = ['A "fine", cheap 3/5', "It’s a dull café; avoid", "No", "Loved the soup, the bread, the view"]
 STARS = [5, 1, 1, 5]
 ROWS = [list(row) for row in zip(TEXTS, STARS, strict=True)]
 OBJECTS = [{"reviewText": text, "overall": stars} for text, stars in ROWS]
@@ -46,18 +46,18 @@ def save(tmp_path):
     return save
 
 
-def examples(*paths, **options):
-    return read_examples(paths, **{"note": print} | options)
+def examples(*paths, scale=None, note=print, **options):
+    return read_examples(paths, Reading(**options), scale=scale, note=note)
 
 
 def texts(path, **options):
-    return [text for rows in read_rows(path, note=print, **options) for text in rows.texts]
+    return [text for rows in read_rows(path, Reading(**options), note=print) for text in rows.texts]
 
 
 def check(path, **options):
     found = examples(path, **options)
     assert (found.texts, found.labels.tolist(), found.scale.names) == (TEXTS, [1, 0, 0, 1], ("1", "5"))
-    assert texts(path, text_column=options.get("text_column")) == TEXTS
+    assert texts(path, **options) == TEXTS
 
 
 FILES = {
@@ -136,9 +136,9 @@ def test_columns_are_chosen_by_name_or_number(save):
     with pytest.raises(InputError, match=r"'review', 'comment'.*--text-column"):
         examples(path)
     with pytest.raises(InputError, match=r"'rating', 'score'.*--label-column"):
-        examples(path, text_column="review")
-    check(path, text_column="Review", label_column="RATING")
-    check(save("b.csv", table(rows)), text_column="1", label_column="2")
+        examples(path, text_columns=["review"])
+    check(path, text_columns=["Review"], label_column="RATING")
+    check(save("b.csv", table(rows)), text_columns=["1"], label_column="2")
 
 
 def test_choices_and_skipped_rows_are_reported(save):
@@ -149,16 +149,16 @@ def test_choices_and_skipped_rows_are_reported(save):
         "the header is on row 2; the rows above it are not data",
         "text is in 'review', labels in 'stars'",
         "skipped row 9, which is a total",
-        "skipped 1 row with no text, starting at row 4",
-        "skipped 2 rows with no label, starting at row 5",
+        "skipped 1 row with no text: 4",
+        "skipped 2 rows with no label: 5, 6",
     ]
 
 
 def test_a_given_scale_is_used(save):
     scale = LabelScale(("neg", "mid", "pos"))
     assert examples(save("a.csv", "text,label\nGood,Positive\n"), scale=scale).labels.tolist() == [2]
-    with pytest.raises(InputError, match=r"b\.csv, row 3: the label 'meh' is not one of 'neg', 'mid', 'pos'"):
-        examples(save("b.csv", "text,label\nGood,pos\nHm,meh\n"), scale=scale)
+    with pytest.raises(InputError, match=r"b\.csv, row 3: the label 'odd' is not one of 'neg', 'mid', 'pos'"):
+        examples(save("b.csv", "text,label\nGood,pos\nHm,odd\n"), scale=scale)
 
 
 def test_stars_are_grouped(save):
@@ -167,8 +167,8 @@ def test_stars_are_grouped(save):
     two = examples(path, classes=2)
     assert (two.texts, two.scale.names) == (list("abde"), ("negative", "positive"))
     assert examples(save("b.csv", "text,stars\na,4\n"), classes=2, scale=two.scale).labels.tolist() == [1]
-    with pytest.raises(InputError, match="row 2: the label '0' is not a rating from 1 to 5"):
-        examples(save("c.csv", "text,stars\na,0\nb,4\n"), classes=2)
+    with pytest.raises(InputError, match="row 4: cannot tell the side of the label 'x'"):
+        examples(save("c.csv", "text,stars\na,1\nb,4\nc,x\n"), classes=2)
 
 
 FAULTS = [
@@ -185,7 +185,7 @@ FAULTS = [
     ("a.csv", (CSV + "Good,1\n" * 30_000).encode() + b"caf\xe9,1\n", "one encoding near .*caf"),
     ("a.csv.gz", gzip.compress(CSV.encode())[:-9], "damaged gzip"),
     ("a.csv.gz", CSV, "Not a gzipped file"),
-    ("a.jsonl", '{"text": "a", "label": 1}\n{"text": \n', "line 2: cannot read the JSON"),
+    ("a.jsonl", '{"text": "a", "label": 1}\n{"text": \n', "row 2: cannot read the JSON"),
     ("a.json", "[" * 100_000, "nested too deeply"),
     ("a.json", '[{"text": ["a"], "label": 1}]', "row 1: .* is a list"),
     ("a.txt", "__label__a __label__b Good\n", "row 1: the line has the labels 'a', 'b'"),
@@ -217,7 +217,7 @@ def test_a_missing_file_is_named(tmp_path):
         ),
         ("a.tsv", 'text\tlabel\n"Open\t1\nmid\t0\nshut"\t1\n', ['"Open', "mid", 'shut"']),
         ("a.tsv", 'label\ttext\n1\t"two\nlines"\n0\tone\n', ["two\nlines", "one"]),
-        ("a.csv", 'id,text\n1,"two\r\nlines"\n2,\n3,null\n', ["two\r\nlines", "", "null"]),
+        ("a.csv", 'id,text\n1,"two\r\nlines"\n2,\n3,null\n', ["two\r\nlines", "", ""]),
         ("a.csv", "Review text\nGood, cheap\n\nBad; dear\nOK\n", ["Good, cheap", "", "Bad; dear", "OK"]),
         ("a.csv", "text\nGood, cheap\n", ["Good, cheap"]),
         ("a.csv", "March\n\ntext\nGood; cheap\nBad; dear\n", ["Good; cheap", "Bad; dear"]),
@@ -250,8 +250,8 @@ def test_plain_lines_stay_whole(save, plain):
 
 
 def test_the_user_can_settle_whether_lines_start_with_labels(save):
-    assert texts(save("a.txt", "0 faults\n1 flaw\n"), text_column="line") == ["0 faults", "1 flaw"]
-    assert texts(save("b.txt", "1 good\n"), text_column="text") == ["good"]
+    assert texts(save("a.txt", "0 faults\n1 flaw\n"), text_columns=["line"]) == ["0 faults", "1 flaw"]
+    assert texts(save("b.txt", "1 good\n"), text_columns=["text"]) == ["good"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])

@@ -70,6 +70,20 @@ def test_parquet_keeps_its_types(tmp_path):
     assert written.schema.types == table.schema.types
 
 
+def test_a_categorical_keeps_its_order(tmp_path):
+    sizes = pa.DictionaryArray.from_arrays([2, None, 0], ["small", "unused", "large"], ordered=True)
+    pq.write_table(pa.table({"text": list("abc"), "size": sizes}), tmp_path / "in.parquet")
+    written = pq.read_table(copy(tmp_path / "in.parquet", tmp_path / "out.parquet"))["size"]
+    assert (written.type.ordered, written.to_pylist()) == (True, ["large", None, "small"])
+    assert all(chunk.dictionary.to_pylist() == ["small", "unused", "large"] for chunk in written.chunks)
+
+
+def test_json_lines_hold_null_for_what_is_no_number(tmp_path):
+    with table_writer(tmp_path / "a.jsonl", inputs=[]) as write:
+        write(Rows(["NaN"], ["text", "n"], [["NaN", [float("inf")]]]), {"p": [float("nan")]})
+    assert (tmp_path / "a.jsonl").read_text() == '{"text": "NaN", "n": [null], "p": null}\n'
+
+
 def test_parquet_types_fit_rows_beyond_the_first_chunk(tmp_path):
     rows = [{"text": "a", "n": 1, "id": 1}] * 2 + [{"text": "b", "n": 1.5, "id": "x"}]
     (tmp_path / "in.json").write_text(json.dumps(rows))
@@ -95,6 +109,7 @@ def test_a_workbook_never_cuts_a_text_short(tmp_path):
 
 def test_csv_escapes_formulas_and_nothing_else(tmp_path):
     formulas = ["=1+1", " =A1", "+SUM(A1)", "@SUM(A1)", "-2+3+cmd|' /C calc'!A0", "'=kept"]
+    formulas += ["+A1&B1", "-A1", "-$A$1", "@Sheet2!B:B", "-2+3"]
     harmless = ["-5", "+44 (20) 7946", "@user nice :(", "- cheap", "'tis good"]
     with table_writer(tmp_path / "a.csv", inputs=[]) as write:
         write(Rows.of(formulas + harmless), {})

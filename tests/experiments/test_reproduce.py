@@ -81,7 +81,7 @@ def test_a_name_or_a_folder_gives_each_command_its_own_split(data_dir, tmp_path)
 def test_names_are_fetched_from_a_stand_in_for_the_hub(tmp_path):
     def served(path):
         count = 120_000 if "yelp" in path and "train" in path else 30
-        rows = [{"text": f"{path} {row}", "label": row % 5, "label_text": "x"} for row in range(count)]
+        rows = [{"text": f"{path}\\n{row}", "label": row % 5, "label_text": "x"} for row in range(count)]
         if path.endswith(".jsonl"):
             return "\n".join(map(json.dumps, rows)).encode()
         parquet.write_table(pa.Table.from_pylist(rows), sink := pa.BufferOutputStream())
@@ -115,22 +115,27 @@ from antitone.data.reading import read_examples
 for name in ("sst5", "yelp5"):
     parts = [read_examples([path], note=len) for path in find_splits([Path(name)]).values()]
     print(*map(len, parts), len({text for part in parts for text in part.texts}), *parts[0].scale.names)
+print(parts[0].texts[0].count(chr(10)))
 try:
     find_splits([Path("rt")])
 except InputError as error:
     print(error)
 """
+    (old := tmp_path / ".cache/antitone/data/yelp5").mkdir(parents=True)
+    (old / "train.parquet").write_text("a copy with escaped line breaks")
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         env = {
             "HOME": str(tmp_path),
             "HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}",
             "PATH": os.defpath,
+            "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
         }
         done = subprocess.run(
             [sys.executable, "-c", script], env=env, cwd=tmp_path, capture_output=True, text=True
         )
         server.shutdown()
-    sst5, yelp5, refusal = done.stdout.splitlines()
+    sst5, yelp5, line_breaks, refusal = done.stdout.splitlines()
     assert (sst5, yelp5) == ("30 30 30 90 0 1 2 3 4", "100000 10000 30 110030 1 2 3 4 5")
+    assert line_breaks == "1"  # the Hub keeps them in Yelp as a backslash and n
     assert "Cannot fetch rt" in refusal and "--data-dir" in refusal

@@ -43,7 +43,7 @@ def test_every_tool_takes_one_and_other_labels_match_in_order(build):
     assert len(classifier.explain(texts)[2].words) == 100
     assert [each.label for each in classifier.flip(texts, infill=None)] == classifier.predict(texts).tolist()
     with pytest.raises(InputError, match="is not one of"):
-        classifier.evaluate(texts, [1, 2, 3])
+        classifier.evaluate(texts, ["ham", "spam", "eggs"])
 
 
 def test_labels_of_no_known_order_need_one(build):

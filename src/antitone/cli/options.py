@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -15,6 +16,7 @@ import click
 
 from antitone.cli.terminal import note
 from antitone.config import PRECISIONS
+from antitone.data.source import Reading
 from antitone.errors import InputError
 from antitone.setting import DEFAULT_INFILL
 
@@ -93,19 +95,43 @@ def warn_if_foreign(texts: Sequence[str]) -> None:
         note("These texts do not look English, the only language that antitone can rewrite.")
 
 
-def columns(command: Command) -> Command:
-    for option in (
-        click.option(
-            "--labels",
-            metavar="A,B,C",
-            callback=lambda _context, _option, value: value and [name.strip() for name in value.split(",")],
-            help="The labels, most negative first. Numbers and usual sentiment names need none.",
-        ),
-        click.option("--label-column", help="The column of labels, if it is not found by itself."),
-        click.option("--text-column", help="The column of texts, if it is not found by itself."),
-    ):
-        command = option(command)
-    return command
+def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:
+    try:
+        return name and io.TextIOWrapper(io.BytesIO(), name).encoding
+    except LookupError:
+        raise InputError(f"There is no encoding {name!r}. Try utf-8, cp1252, cp1250 or shift-jis.") from None
+
+
+def columns(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds the options of `Reading`, which the command gets as `reading`."""
+
+    @click.option(
+        "--text-column",
+        "text_columns",
+        multiple=True,
+        help="The column of texts, if it is not found by itself. Repeat it to join several.",
+    )
+    @click.option("--label-column", help="The column of labels, if it is not found by itself.")
+    @click.option(
+        "--labels",
+        metavar="A,B,C",
+        callback=lambda _context, _option, value: value and [name.strip() for name in value.split(",")],
+        help="The labels, most negative first. Numbers and usual sentiment names need none.",
+    )
+    @click.option(
+        "--classes", type=click.IntRange(2, 3), help="Group labels as negative and positive; 3 adds neutral."
+    )
+    @click.option(
+        "--skip-label", "skip_labels", multiple=True, help="Leave out rows with this label. May be repeated."
+    )
+    @click.option("--skip-bad-rows", is_flag=True, help="Leave out and list rows that cannot be read.")
+    @click.option("--encoding", callback=_known_encoding, help="Of text files, if the guess is wrong.")
+    @wraps(command)
+    def bundled(*arguments: Any, **given: Any) -> None:
+        reading = Reading(**{field.name: given.pop(field.name) for field in fields(Reading)})
+        command(*arguments, reading=reading, **given)
+
+    return bundled
 
 
 @dataclass(frozen=True)
@@ -115,9 +141,7 @@ class Inputs:
     model: Path
     device: str | None
     precision: str
-    text_column: str | None
-    label_column: str | None
-    labels: list[str] | None
+    reading: Reading
 
     @property
     def model_name(self) -> str:
@@ -127,7 +151,7 @@ class Inputs:
     def open_model(self, device: str | None = None) -> Model:
         from antitone.model.opening import open_model
 
-        return open_model(self.model, device or self.device or "auto", self.precision, self.labels)
+        return open_model(self.model, device or self.device or "auto", self.precision, self.reading.labels)
 
     def examples(self, data: Sequence[Path], model: Model) -> Examples:
         """A data set that has its own splits gives its test split."""
@@ -135,14 +159,7 @@ class Inputs:
         from antitone.data.reading import read_examples
 
         found = resolve_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
-        return read_examples(
-            found.test or data,
-            text_column=self.text_column,
-            label_column=self.label_column,
-            scale=model.scale,
-            classes=model.grouped_stars,
-            note=note,
-        )
+        return read_examples(found.test or data, self.reading, scale=model.scale, note=note)
 
     def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
         from antitone.data.in_memory import as_texts
@@ -152,7 +169,7 @@ class Inputs:
             raise InputError('Give one source of texts: a file, - for standard input, or --text "...".')
         if data is None:
             return iter([Rows.of(as_texts(texts))])
-        return read_rows(data, text_column=self.text_column, note=note)
+        return read_rows(data, self.reading, note=note)
 
 
 def inputs(command: Callable[..., None]) -> Callable[..., None]:

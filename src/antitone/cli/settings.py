@@ -13,9 +13,6 @@ from antitone.config import COMPARABLE, PRESETS
 from antitone.errors import InputError
 from antitone.setting import DEFAULT_ENCODER
 
-classes = click.option(
-    "--classes", type=click.IntRange(2, 3), help="Group ratings from 1 to 5 into this many classes."
-)
 dev = click.option(
     "--dev", type=options.PATH, help="Labelled texts to tune on. Otherwise a tenth of DATA is held out."
 )

@@ -1,20 +1,74 @@
-"""Which column holds the text, and which the label."""
+"""Which column holds the text, and which the label. A name suggests a column, and its content decides."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
 
-from antitone.data.labels import is_missing, meaning, quoted
-from antitone.data.table import Record, Table, as_text
-from antitone.errors import InputError
+from antitone.data.labels import is_label, is_missing, meaning, quoted
+from antitone.data.limits import MAX_DEPTH
+from antitone.data.source import Source
+from antitone.data.table import Cells, Record, Table, as_text
 
 _NAMES = {
-    "text": re.compile(
-        "text|review|reviewtext|sentence|comment|content|body|tweet|message|feedback|phrase|document|opinion"
-    ),
-    "label": re.compile("label|sentiment|polarity|rating|star|score|class|target|overall|liked|recommended"),
+    "text": "text|review|sentence|comment|content|body|tweet|message|feedback|phrase|document|opinion",
+    "label": "label|sentiment|polarity|rating|star|score|class|target|overall|liked|recommended|voted ?up",
 }
+# Words of a column that is about the review: its title, the shop's reply, other readers' votes, a guess.
+_ASIDE = re.compile(r"\b(?:title|summary|reply|response|translated|votes?|helpful\w*|predict\w+)\b")
+_Keys = tuple[str | int, ...]
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column, or a value nested in one."""
+
+    name: str
+    keys: _Keys  # the column's position, and then the way in
+    values: list[str]  # in the first rows, less the missing ones
+
+    def cell(self, cells: Cells) -> Any:
+        found: Any = cells
+        try:
+            for key in self.keys:
+                found = None if isinstance(found, str) else found[key]
+        except (LookupError, TypeError):
+            return None
+        return found
+
+    @property
+    def is_aside(self) -> bool:
+        return bool(_ASIDE.search(" ".join(words(self.name))))
+
+
+def find_fields(table: Table, head: Sequence[Record]) -> list[Field]:
+    values: dict[_Keys, list[str]] = defaultdict(list)
+    for _, cells in head:
+        for keys, value in (leaf for n, cell in enumerate(cells) for leaf in _leaves(cell, (n,))):
+            values[keys] += [] if is_missing(text := as_label(value)) else [text]
+    nested = {keys[:n] for keys in values for n in range(len(keys))}
+    return [
+        Field(".".join([table.columns[int(keys[0])], *(str(k) for k in keys[1:] if k != 0)]), keys, found)
+        for keys, found in sorted(values.items(), key=lambda item: item[0][0])
+        if found or keys not in nested
+    ]
+
+
+def _leaves(value: Any, keys: _Keys) -> Iterator[tuple[_Keys, Any]]:
+    is_records = isinstance(value, list) and value and isinstance(value[0], dict)
+    if len(keys) < MAX_DEPTH and value and (is_records or isinstance(value, dict)):
+        for key, inner in enumerate(value[:MAX_DEPTH]) if is_records else value.items():
+            yield from _leaves(inner, (*keys, key))
+    else:
+        yield keys, value
+
+
+def as_label(cell: Any) -> str:
+    """Annotation tools keep a label in a list, which is empty until there is one."""
+    return as_text(next(iter(cell), None) if isinstance(cell, list) and len(cell) < 2 else cell).strip()
 
 
 def words(name: str) -> list[str]:
@@ -25,107 +79,94 @@ def words(name: str) -> list[str]:
 
 def name_match(name: str, role: str) -> int:
     """How surely a name means `text` or `label`: 3 for that word, 2 for `review`, 1 for `user review`."""
-    *before, last = words(name) or [""]
-    if not _NAMES[role].fullmatch(last.removesuffix("s")) and not _NAMES[role].fullmatch(last):
-        return 0
-    if not before:
-        return 3 if last == role else 2
-    # `Bad review` and `5 stars` are data.
-    return int(len(before) <= 2 and all(meaning(word).rank is None for word in before))
+    plain, usual = " ".join(words(name)), f"(?:{_NAMES[role]})s?"
+    if re.fullmatch(f"{usual}(?: ?{usual})?", plain):
+        return 3 if plain == role else 2
+    return int(bool(re.fullmatch(rf"(\w+ ){{1,2}}{usual}", plain)))
 
 
-def is_named(name: str, wanted: str | None) -> bool:
-    return wanted is not None and name.strip().casefold() == wanted.strip().casefold()
+def is_named(name: str, wanted: str) -> bool:
+    """The first item of a list needs no number: `a.0.b` is `a.b`."""
+    return name.strip().casefold() in (plain := wanted.strip().casefold(), re.sub(r"\.0\b", "", plain))
 
 
-def find_text(path: Path, table: Table, head: Sequence[Record], wanted: str | None) -> int:
-    def mostly(test: Callable[[str], bool]) -> list[int]:
-        columns = enumerate(_values(head, column) for column in range(len(table.columns)))
-        return [column for column, values in columns if 2 * sum(map(test, values)) > len(values)]
-
-    def has_letters(value: str) -> bool:
-        return any(map(str.isalpha, value))
-
-    def is_wordy(value: str) -> bool:
-        return has_letters(value) and not is_label(value)
-
-    def by_content() -> list[int]:
-        if len(table.columns) == 1:
-            return [0]
-        prose = mostly(lambda value: is_wordy(value) and len(value.split()) > 1)
-        return prose if prose or len(table.columns) > 2 else mostly(is_wordy) or mostly(has_letters)
-
-    def holds_numbers(column: int) -> bool:  # as in a column `review` that numbers the reviews
-        values = _values(head, column)
-        return len(table.columns) > 1 and bool(values) and all(meaning(v[:40]).is_number for v in values)
-
-    return _find(path, table, "text", wanted, holds_numbers, by_content)
+def _rank(field: Field, role: str) -> float:
+    parts = field.name.split(".") if len(field.keys) > 1 else [field.name]
+    return min(max(name_match(part, role) for part in parts), 3 if len(parts) == 1 else 2)
 
 
-def find_label(path: Path, table: Table, head: Sequence[Record], wanted: str | None, text: int) -> int:
-    def by_content() -> list[int]:
-        others = {column: _values(head, column) for column in range(len(table.columns)) if column != text}
-        others = {column: values for column, values in others.items() if values}
-        found = []
-        for column, values in others.items():
-            labels = {meaning(value[:40]) for value in values}
-            repeats = len(labels) < len(values)
-            # Under an unknown name, numbers or yes and no may as well be votes or `verified`.
-            sentiments = {"negative", "positive"} <= {label.key for label in labels}
-            if table.has_header:
-                fits = sentiments or (len(others) == 1 and repeats)
-            else:
-                fits = len(others) == 1 or (repeats and all(map(is_label, values)))
-            if fits:
-                found.append(column)
-        return found
-
-    column = _find(path, table, "label", wanted, lambda column: column == text, by_content)
-    if column == text:
-        raise InputError(
-            f"{path}: the column {quoted([table.columns[text]])} cannot be both the text and the label. "
-            "Name different ones with --text-column and --label-column."
-        )
-    return column
+def _length(value: str) -> float:
+    """Words of prose. A name, a date, `2 days ago` and a label count as one word at most."""
+    _, *rest = tokens = re.findall(r"[\u3040-\u9fff]{1,2}|\S+", value[:400])
+    if is_label(value) or not any(map(str.isalpha, value)):
+        return 0.5 * (meaning(value[:40]).is_number is False and is_label(value))
+    return max(1, 1 + sum(not word.istitle() for word in rest) - 2 * sum(t[0].isdigit() for t in tokens))
 
 
-def find_pair(table: Table) -> int | None:
-    return next(
-        (n for n, name in enumerate(table.columns) if words(name) in (["pair"], ["pair", "id"])), None
+def find_texts(source: Source, fields: list[Field]) -> list[Field]:
+    if wanted := source.options.text_columns:
+        return [_given(source, fields, "text", name) for name in wanted]
+    length = {field.keys: fmean(map(_length, set(field.values) or ["0"])) for field in fields}
+    named = [field for field in fields if _rank(field, "text")]
+    varied = [field for field in fields if len(set(field.values)) > min(20, len(field.values) // 2)]
+    found = (
+        [field for field in named if _rank(field, "text") == 3 and length[field.keys]]
+        or [field for field in named if length[field.keys] >= 2 and not field.is_aside]
+        or [field for field in varied if length[field.keys] >= 3 and not (named and field.is_aside)]
+        or [field for field in named if length[field.keys] or not field.values]
+        or [field for field in fields if length[field.keys] >= (1.5 if len(fields) > 2 else 1)]
+        or [field for field in fields if len(fields) == 1 or (len(fields) == 2 and length[field.keys])]
     )
+    found = [field for field in found if not field.is_aside] or found
+    # Sentences outweigh what is under half as long, such as their titles.
+    least = min(4, max((length[field.keys] for field in found), default=0) / 2)
+    found = [field for field in found if length[field.keys] >= least]
+    return [_best(source, fields, "text", found, lambda field: _rank(field, "text"))]
 
 
-def _find(
-    path: Path,
-    table: Table,
+def find_label(source: Source, fields: list[Field], texts: list[Field], has_header: bool) -> Field:
+    if source.options.label_column is not None:
+        field = _given(source, fields, "label", source.options.label_column)
+        if field in texts:
+            raise source.fault(f"the column {quoted([field.name])} cannot be both the text and the label.")
+        return field
+    others = [field for field in fields if field not in texts and (field.values or _rank(field, "label"))]
+    given = {meaning(name) for name in source.options.labels or ()}
+
+    def score(field: Field) -> float:
+        labels, rank = [meaning(value[:40]) for value in field.values], _rank(field, "label")
+        known = [each for each in labels if each in given or (each.rank is not None and abs(each.rank) <= 10)]
+        fits, repeats = 2 * len(known) > len(labels), len(set(labels)) < len(labels)
+        if any(each.is_number and each not in given and abs(each.rank or 0) > 10 for each in labels):
+            fits = len(known) > 0.95 * len(labels)  # a count has large numbers; ratings have a slip or two
+        if fits and {"negative", "positive"} <= {str(each.key).split()[-1] for each in known}:
+            rank = max(rank, 2 if rank else 1.5)
+        elif not rank:  # under an unknown name, numbers or yes and no may as well be votes or `verified`
+            return 0.1 * (len(others) == 1 and repeats if has_header else len(others) == 1 or fits * repeats)
+        return rank if (fits or (rank == 3 and labels)) and not field.is_aside else rank / 4
+
+    return _best(source, fields, "label", list(filter(score, others)), score)
+
+
+def _given(source: Source, fields: list[Field], role: str, wanted: str) -> Field:
+    found = [field for field in fields if field.name == wanted]
+    found = found or [field for field in fields if is_named(field.name, wanted)]
+    found = found or [field for field in fields if str(int(field.keys[0]) + 1) == wanted]
+    return _best(source, fields, role, found, lambda _: 0, f"column {wanted!r}")
+
+
+def _best(
+    source: Source,
+    fields: list[Field],
     role: str,
-    wanted: str | None,
-    ruled_out: Callable[[int], bool],
-    by_content: Callable[[], list[int]],
-) -> int:
-    names = table.columns
-    if wanted is not None:
-        found = [n for n, name in enumerate(names) if name == wanted]
-        found = found or [n for n, name in enumerate(names) if is_named(name, wanted)]
-        found = found or [n for n in range(len(names)) if str(n + 1) == wanted]
-    else:
-        matches = [name_match(name, role) for name in names]
-        matches = [0 if 0 < match < 3 and ruled_out(n) else match for n, match in enumerate(matches)]
-        best = max(matches, default=0)
-        found = [n for n, match in enumerate(matches) if match == best] if best else by_content()
-    if len(found) == 1:
+    found: list[Field],
+    score: Callable[[Field], float],
+    sought: str = "",
+) -> Field:
+    best = max(map(score, found), default=0)
+    if len(found := [field for field in found if score(field) == best]) == 1:
         return found[0]
-    if found:
-        cause = f"the {role} could be in any of the columns {quoted(names[n] for n in found)}"
-    else:
-        sought = f"{role} column" if wanted is None else f"column {wanted!r}"
-        cause = f"found no {sought} among {quoted(names)}"
-    raise InputError(f"{path}: {cause}. Choose one with --{role}-column, by name or by number from 1.")
-
-
-def _values(head: Sequence[Record], column: int) -> list[str]:
-    return [value for _, cells in head if not is_missing(value := as_text(cells[column]))]
-
-
-def is_label(value: str) -> bool:
-    return len(value) <= 40 and meaning(value).rank is not None
+    names = quoted((field.name for field in found or fields), 200)
+    cause = f"the {role} could be in any of" if found else f"found no {sought or role + ' column'} among"
+    several = ", or repeat it to join several" if role == "text" else ""
+    raise source.fault(f"{cause} {names}. Choose with --{role}-column, by name or by number from 1{several}.")

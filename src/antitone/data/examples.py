@@ -6,15 +6,14 @@ import hashlib
 import json
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
 
 from antitone.data.labels import LabelScale, quoted
 from antitone.errors import InputError
-
-if TYPE_CHECKING:
-    import numpy as np
 
 _MOST_VERSIONS = 32  # a larger group is something else, such as all the reviews of one product
 
@@ -26,6 +25,10 @@ class Examples:
     scale: LabelScale
     groups: list[str] | None = None  # rows with the same non-empty value are versions of one text
     weights: np.ndarray | None = None  # how much each row counts; None: all alike
+    skipped: Mapping[str, int] = field(default_factory=dict)  # how many rows reading left out, by reason
+    left_out: Sequence[
+        int
+    ] = ()  # the positions of neutral rows that had no class, among those given in Python
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -38,14 +41,14 @@ class Examples:
 
     def weighted(self, sample_weight: Any) -> Examples:
         """With a weight for each row, and without the rows whose weight is 0."""
-        import numpy as np
-
         try:
             weights = np.asarray(sample_weight, np.float64)
         except (TypeError, ValueError):
             weights = np.empty(0)
-        if weights.shape != (len(self),) or not (np.isfinite(weights) & (weights >= 0)).all():
-            raise InputError(f"sample_weight must be {len(self):,} numbers of at least 0, one for each text.")
+        given = len(self) + len(self.left_out)
+        if weights.shape != (given,) or not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError(f"sample_weight must be {given:,} numbers of at least 0, one for each text.")
+        weights = np.delete(weights, list(self.left_out))
         totals = np.bincount(self.labels, weights, len(self.scale.names))
         if not totals.all():
             name = quoted([self.scale.names[totals.argmin()]])

@@ -1,13 +1,15 @@
 """Texts and labels given in Python: lists, arrays, and pandas or Polars columns."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.data.labels import LabelError, LabelScale
-from antitone.data.reading import checked_text
+from antitone.data.matching import place_labels
+from antitone.data.reading import Reading, checked_text
 from antitone.errors import InputError
 
 
@@ -38,6 +40,8 @@ def as_examples(
     order: Sequence[Any] | None = None,
     scale: LabelScale | None = None,
     groups: Any = None,
+    classes: int | None = None,
+    note: Callable[[str], None] = lambda _: None,
 ) -> Examples:
     """On `scale` if it is given, and otherwise on the labels' own."""
     texts, names = as_texts(texts), [str(label).strip() for label in as_labels(labels)]
@@ -45,22 +49,24 @@ def as_examples(
         groups = ["" if _is_null(group) else str(group) for group in _column(groups, "groups")]
     for what, column in (("labels", names), ("groups", groups)):
         if column is not None and (len(column) != len(texts) or not texts):
-            raise InputError(
-                f"There are {len(texts)} texts and {len(column)} {what}. Give one for each text."
-            )
+            raise InputError(f"There are {len(texts)} texts and {len(column)} {what}. Give one for each.")
     if isinstance(order, str):
         raise InputError(f"labels must be a list, most negative first, and not the one string {order!r}.")
+    options = Reading(labels=None if order is None else list(map(str, order)), classes=classes)
     try:
-        scale = scale or LabelScale.infer(names, None if order is None else [str(name) for name in order])
-        return Examples(texts, scale.encode(names), scale, groups)
+        scale, places = place_labels(names, scale, options, note)
     except LabelError as error:
-        raise InputError(f"Label {names.index(error.value)}: {error}") from None
+        error.args = (f"Label {names.index(error.value)}: {error}",)
+        raise
+    every = Examples(texts, np.array([places.get(name, -1) for name in names], np.int64), scale, groups)
+    kept = every.labels >= 0
+    return replace(every.take(np.flatnonzero(kept)), left_out=np.flatnonzero(~kept).tolist())
 
 
 def _column(values: Any, what: str) -> list[Any]:
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise InputError(
-            f"The {what} must be a list or a column, not one {type(values).__name__}. Try [value]."
+            f"The {what} must be a list or column, not one {type(values).__name__}. Try [value]."
         )
     if not hasattr(values, "shape"):
         return list(values)

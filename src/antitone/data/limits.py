@@ -6,6 +6,9 @@ MAX_DOCUMENT_CHARACTERS = 1_000_000_000  # a JSON array, which is parsed whole
 MAX_CLASSES = 20
 MAX_COLUMNS = 16_384
 MAX_TITLE_ROWS = 30
+MAX_DEPTH = 10  # of a nested field, and the most items of a list that are fields
+MAX_ENCODING_BYTES = 1 << 24  # from which an encoding is guessed
+HEAD_ROWS = 200  # from which the header and the columns are chosen
 
 # Excel's own limits.
 MAX_SHEET_ROWS = 1_048_576

@@ -7,17 +7,13 @@ from typing import NamedTuple
 from antitone.data.output import drafting, write_errors
 from antitone.errors import InputError
 
+_TOMATOES = "cornell-movie-review-data/rotten_tomatoes"
 _YELP = "yelp_review_full/{}-00000-of-00001.parquet"
 # The Hub's repository, and its train, dev and test files. SetFit's SST is of sentences; GLUE's is of phrases.
 HUB = {
     "sst2": ("SetFit/sst2", "train.jsonl", "dev.jsonl", "test.jsonl"),
     "sst5": ("SetFit/sst5", "train.jsonl", "dev.jsonl", "test.jsonl"),
-    "rt": (
-        "cornell-movie-review-data/rotten_tomatoes",
-        "train.parquet",
-        "validation.parquet",
-        "test.parquet",
-    ),
+    "rt": (_TOMATOES, "train.parquet", "validation.parquet", "test.parquet"),
     "yelp5": ("Yelp/yelp_review_full", _YELP.format("train"), _YELP.format("train"), _YELP.format("test")),
 }
 _PARTS = {"train": ("train",), "dev": ("dev", "validation", "valid", "val"), "test": ("test",)}
@@ -75,7 +71,7 @@ def _fetched(name: str) -> dict[str, Path]:
     from pyarrow import compute, json, parquet
 
     (repository, *files), folder = HUB[name], user_cache_path("antitone", appauthor=False) / "data" / name
-    paths = {part: folder / f"{part}.parquet" for part in _PARTS}
+    paths = {part: folder / f"{part}.v2.parquet" for part in _PARTS}  # a new number outdates old copies
     for (part, path), file in zip(paths.items(), files, strict=True):
         if path.exists():
             continue
@@ -90,7 +86,9 @@ def _fetched(name: str) -> dict[str, Path]:
         table = table.select(["text", "label"])
         if name == "yelp5":
             table = table.take(np.random.default_rng(0).permutation(len(table))[_YELP_SAMPLE[part]])
-            table = table.set_column(1, "label", compute.add(table["label"], 1))  # stars
+            texts = compute.replace_substring(table["text"], "\\n", "\n")  # the files keep these escaped
+            texts = compute.replace_substring(texts, '\\"', '"')
+            table = table.from_pydict({"text": texts, "label": compute.add(table["label"], 1)})  # stars
         with write_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
         with drafting(path, []) as draft, write_errors(path):

@@ -13,7 +13,7 @@ from typing import IO
 
 from filelock import FileLock, Timeout
 
-from antitone.data.decoding import is_gzip
+from antitone.data.source import is_gzip
 from antitone.errors import InputError
 
 _LOCK = "lock"  # held in a staging folder while its writer lives

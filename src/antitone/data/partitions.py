@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from antitone.data.decoding import suffix
 from antitone.data.output import write_errors
+from antitone.data.source import suffix
 from antitone.errors import InputError
 
 _WRITTEN = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
@@ -32,9 +32,7 @@ def destinations(parts: Sequence[tuple[Path, Path]], folder: Path) -> list[Path]
         raise InputError(f"Two inputs have one name, so {folder} cannot hold both. Write to one file.")
     # An earlier run's file would put its rows in the table twice.
     if strangers := sorted(set(_names(folder)) - set(names)):
-        raise InputError(
-            f"{folder} holds {strangers[0]}, which this run would not write. Choose another folder."
-        )
+        raise InputError(f"{folder} holds {strangers[0]}, which this run would not write. Choose another.")
     with write_errors(folder):
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)

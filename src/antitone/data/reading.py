@@ -1,32 +1,46 @@
 """Reads users' files: labelled examples to train and score on, and rows to predict."""
 
 import re
+import shlex
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import contextmanager
 from itertools import chain, islice
 from pathlib import Path
+from typing import NamedTuple
 
-from antitone.data.columns import find_label, find_pair, find_text
+import numpy as np
+
+from antitone.data.columns import Field, as_label, find_fields, find_label, find_texts, words
 from antitone.data.examples import Examples
 from antitone.data.formats import STANDARD_INPUT, open_table
-from antitone.data.labels import LabelError, LabelScale, group_stars, is_missing, meaning, quoted
-from antitone.data.limits import MAX_TEXT_CHARACTERS
-from antitone.data.table import Record, Request, Rows, Table, as_text
+from antitone.data.labels import LabelError, LabelScale, is_missing, meaning, quoted
+from antitone.data.limits import HEAD_ROWS, MAX_TEXT_CHARACTERS
+from antitone.data.matching import place_labels
+from antitone.data.source import Reading, Source
+from antitone.data.table import Record, Rows, Table, as_text
 from antitone.errors import InputError
 
-__all__ = ["NoRows", "Rows", "checked_text", "read_examples", "read_rows"]
+__all__ = ["NoRows", "Reading", "Rows", "checked_text", "read_examples", "read_rows"]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # left in JSON by cutting a text inside an emoji
+_UNDECODED = re.compile("[\udc80-\udcff]")  # a byte that is not in the file's encoding
+_TURNED_DOWN = {"answer": ("reject", "ignore"), "annotations.was_cancelled": ("true",)}  # by an annotator
+_DEFAULTS = Reading()
+_SKIPPED = {
+    "empty": "with no text",
+    "unlabelled": "with no label",
+    "rejected": "whose label was turned down",
+    "unwanted": "with a label to skip",
+    "broken": "that could not be read",
+}
 
 
 class NoRows(InputError):
     pass
 
 
-@dataclass(slots=True)
-class _Example:
-    path: Path
-    row: int
+class _Example(NamedTuple):
+    place: tuple[Source, int]
     text: str
     label: str
     pair: str
@@ -34,130 +48,114 @@ class _Example:
 
 def read_examples(
     paths: Sequence[Path],
+    options: Reading = _DEFAULTS,
     *,
-    text_column: str | None = None,
-    label_column: str | None = None,
-    order: Sequence[str] | None = None,
     scale: LabelScale | None = None,
-    classes: int | None = None,
     note: Callable[[str], None],
 ) -> Examples:
-    """The labelled rows of all the files, on `scale` if given and otherwise on their own.
-
-    `classes`, 2 or 3, groups stars into negative, neutral and positive; 2 leaves out the neutral rows.
-    """
-    if classes not in (None, 2, 3):
-        raise InputError(f"Stars cannot be grouped into {classes} classes. Choose 2 or 3.")
-    request = Request(note, text_column, label_column, needs_labels=True)
-    declared = {meaning(name) for name in (scale.names if scale else order or ())}
-
-    def has_label(value: str) -> bool:
-        return not is_missing(value) or meaning(value) in declared
-
-    rows = [row for path in paths for row in _labelled_rows(path, request, has_label)]
-    files = ", ".join(map(str, paths))
+    """The labelled rows of all the files, on `scale` if given and otherwise on their own."""
+    sources, rows, files = [Source(path, options, note) for path in paths], [], ", ".join(map(str, paths))
+    for source in sources:
+        found, column = _labelled_rows(source, scale or LabelScale(tuple(options.labels or ())))
+        rows += found
     try:
-        if classes:
-            rows = _grouped(rows, classes, note)
-            if scale is None and not {"negative", "positive"} <= {row.label for row in rows}:
-                raise InputError("Grouping needs ratings both below and above 3 stars. Use them ungrouped.")
-            if not rows:
-                raise InputError("Every row has 3 stars, which two classes leave out. Add other ratings.")
         values = [row.label for row in rows]
-        scale = scale or LabelScale.infer(values, None if classes else order)
-        labels = scale.encode(values)
-        if (own := scale.matching(values)) is not scale:
-            note(f"{files}: reading the labels {quoted(own.names)} as {quoted(scale.names)}")
+        scale, places = place_labels(values, scale, options, lambda line: note(f"{files}: {line}"), column)
     except LabelError as error:
-        row = next(row for row in rows if row.label == error.value)
-        raise InputError(f"{row.path}, row {row.row}: {error}") from None
+        source, number = rows[values.index(error.value)].place
+        skip = f"To leave out its rows, give --skip-label {shlex.quote(error.value[:80])}."
+        error.args = source.fault(f"{error} {skip}", number).args
+        raise
     except InputError as error:
         raise InputError(f"{files}: {error}") from None
-    pairs = [row.pair for row in rows]
-    return Examples([row.text for row in rows], labels, scale, pairs if any(pairs) else None)
+    skipped = {reason: sum(len(source.skipped[reason]) for source in sources) for reason in _SKIPPED}
+    kept = [row for row in rows if row.label in places]
+    labels, pairs = np.array([places[row.label] for row in kept], np.int64), [row.pair for row in kept]
+    skipped["middle"] = len(rows) - len(kept)
+    return Examples([row.text for row in kept], labels, scale, pairs if any(pairs) else None, skipped=skipped)
 
 
 def read_rows(
-    path: Path, *, text_column: str | None = None, note: Callable[[str], None], size: int = 20_000
+    path: Path, options: Reading = _DEFAULTS, *, note: Callable[[str], None], size: int = 20_000
 ) -> Iterator[Rows]:
     """Every row of a file, in order and at most `size` at a time. A missing text is empty."""
-    with open_table(path, Request(note, text_column)) as table:
-        head = _head(path, table)
-        text = find_text(path, table, head, text_column)
-        if len(table.columns) > 1:
-            note(f"{path}: text is in {quoted([table.columns[text]])}")
-        records = chain(head, table.records)
+    source = Source(path, options, note)
+    with _opened(source) as (table, fields, records):
+        texts = find_texts(source, fields)
+        if len(fields) > 1:
+            source.tell(f"text is in {quoted(field.name for field in texts)}")
         while chunk := list(islice(records, size)):
-            texts = [_text(path, record, text) for record in chunk]
-            yield Rows(texts, table.columns, [cells for _, cells in chunk], table.types)
+            found = [_text(source, record, texts) for record in chunk]
+            yield Rows(found, table.columns, [cells for _, cells in chunk], table.types)
 
 
-def _head(path: Path, table: Table) -> list[Record]:
-    head = list(islice(table.records, 200))
-    if not head:
-        name = "Standard input" if path == STANDARD_INPUT else path
-        raise NoRows(f"{name} has no rows of data. Check that the export finished.")
-    return head
+@contextmanager
+def _opened(
+    source: Source, needs_labels: bool = False
+) -> Iterator[tuple[Table, list[Field], Iterator[Record]]]:
+    def is_decoded(record: Record) -> bool:
+        if damaged := source.options.skip_bad_rows and _UNDECODED.search("".join(map(as_text, record[1]))):
+            source.bad_row(record[0], "it has bytes that are not in the file's encoding")
+        return not damaged
+
+    with open_table(source, needs_labels) as table:
+        records = filter(is_decoded, table.records)
+        if not (head := list(islice(records, HEAD_ROWS))):
+            name = "Standard input" if source.path == STANDARD_INPUT else source.path
+            raise NoRows(f"{name} has no rows of data. Check that the export finished.")
+        yield table, find_fields(table, head), chain(head, records)
+    for reason, described in _SKIPPED.items():
+        if rows := sorted(source.skipped[reason]):
+            listed = ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
+            source.tell(f"skipped {len(rows):,} row{'s' * (len(rows) > 1)} {described}: {listed}")
 
 
-def _text(path: Path, record: Record, column: int) -> str:
-    number, cells = record
-    if isinstance(cells[column], list | dict):
-        raise InputError(
-            f"{path}, row {number}: the text {quoted([as_text(cells[column])])} is a list or an object. "
-            "Give each row one plain text, or choose another column with --text-column."
-        )
-    return checked_text(as_text(cells[column]), f"{path}, row {number}")
+def _text(source: Source, record: Record, fields: Sequence[Field]) -> str:
+    """A line for each of the fields that is not missing. Piped lines are taken as they come."""
+    number, cells = record[0], [field.cell(record[1]) for field in fields]
+    for cell in cells:
+        if isinstance(cell, list | dict):
+            cause = f"the text {quoted([as_text(cell)])} is a list or an object"
+            raise source.fault(f"{cause}. Choose another column with --text-column.", number)
+    text = "\n".join(
+        part for part in map(as_text, cells) if source.path == STANDARD_INPUT or not is_missing(part)
+    )
+    return checked_text(text, f"{source.path}, row {number}")
 
 
 def checked_text(text: str, place: str) -> str:
     """The text with any half character replaced, or a refusal that names its `place` if it is too long."""
     if len(text) > MAX_TEXT_CHARACTERS:
-        raise InputError(
-            f"{place}: the text {quoted([text])} is over {MAX_TEXT_CHARACTERS:,} characters "
-            "long. Shorten or split it."
-        )
+        cause = f"the text {quoted([text])} is over {MAX_TEXT_CHARACTERS:,} characters long"
+        raise InputError(f"{place}: {cause}. Shorten or split it.")
     return text if text.isascii() else _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _labelled_rows(path: Path, request: Request, has_label: Callable[[str], bool]) -> list[_Example]:
-    if path == STANDARD_INPUT:
+def _labelled_rows(source: Source, declared: LabelScale) -> tuple[list[_Example], str]:
+    """The rows, and the name of the labels' column. `None` is a label only if it is `declared`."""
+    if source.path == STANDARD_INPUT:
         raise InputError("Standard input holds texts without labels. Give labelled data as a file.")
-    rows = []
-    skipped: dict[str, list[int]] = {"text": [], "label": []}
-    with open_table(path, request) as table:
-        head = _head(path, table)
-        text = find_text(path, table, head, request.text_column)
-        label = find_label(path, table, head, request.label_column, text)
-        pair = find_pair(table)
-        request.note(
-            f"{path}: text is in {quoted([table.columns[text]])}, labels in {quoted([table.columns[label]])}"
-        )
-        for record in chain(head, table.records):
-            number, cells = record
-            group = "" if pair is None or is_missing(as_text(cells[pair])) else as_text(cells[pair]).strip()
-            row = _Example(path, number, _text(path, record, text), as_text(cells[label]).strip(), group)
-            if row.text.strip() and has_label(row.label):
-                rows.append(row)
+    rows, unwanted = [], {meaning(name) for name in source.options.skip_labels}
+    with _opened(source, needs_labels=True) as (table, fields, records):
+        texts = find_texts(source, fields)
+        labels = find_label(source, fields, texts, table.has_header)
+        pairs = [field for field in fields if words(field.name) in (["pair"], ["pair", "id"])][:1]
+        verdicts = [(field, _TURNED_DOWN[field.name]) for field in fields if field.name in _TURNED_DOWN]
+        source.tell(f"text is in {quoted(field.name for field in texts)}, labels in {labels.name!r}")
+        for number, cells in records:
+            text, label = _text(source, (number, cells), texts), as_label(labels.cell(cells))
+            if any(as_text(field.cell(cells)) in refusals for field, refusals in verdicts):
+                source.skipped["rejected"].add(number)
+            elif meaning(label) in unwanted:
+                source.skipped["unwanted"].add(number)
+            elif text and (not is_missing(label) or label in declared):
+                rows.append(
+                    _Example((source, number), text, label, _text(source, (number, cells), pairs).strip())
+                )
             elif any(as_text(cell).strip() for cell in cells):
-                skipped["label" if row.text.strip() else "text"].append(number)
-    if rows and rows[-1].text.strip(" :").casefold() in ("total", "totals", "grand total", "sum"):
-        request.note(f"{path}: skipped row {rows.pop().row}, which is a total")
-    for lacking, numbers in skipped.items():
-        if numbers:
-            count = f"{len(numbers):,} rows" if len(numbers) > 1 else "1 row"
-            request.note(f"{path}: skipped {count} with no {lacking}, starting at row {numbers[0]}")
+                source.skipped["unlabelled" if text else "empty"].add(number)
+        if rows and rows[-1].text.strip(" :").casefold() in ("total", "totals", "grand total", "sum"):
+            source.tell(f"skipped row {rows.pop().place[1]}, which is a total")
     if not rows:
-        raise InputError(
-            f"{path}: no row has both a text and a label. Check --text-column and --label-column."
-        )
-    return rows
-
-
-def _grouped(rows: list[_Example], classes: int, note: Callable[[str], None]) -> list[_Example]:
-    for row in rows:
-        row.label = group_stars(row.label)
-    kept = [row for row in rows if classes == 3 or row.label != "neutral"]
-    if len(kept) < len(rows):
-        note(f"left out {len(rows) - len(kept):,} of {len(rows):,} rows, which are neutral (3 stars)")
-    return kept
+        raise source.fault("no row has both a text and a label. Check --text-column and --label-column.")
+    return rows, labels.name

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,21 +11,7 @@ Cells = Sequence[Any]
 Record = tuple[int, Cells]  # the row number that the user sees in the file, and the row's cells
 
 
-class _Absent:
-    """The value of a key that a JSON object lacks, which is not the same as null."""
-
-
-ABSENT = _Absent()
-
-
-@dataclass(frozen=True)
-class Request:
-    """What the user has said about a file, and where to report what was decided."""
-
-    note: Callable[[str], None]
-    text_column: str | None = None
-    label_column: str | None = None
-    needs_labels: bool = False
+ABSENT = object()  # the value of a key that a JSON object lacks, which is not the same as null
 
 
 @dataclass(frozen=True)

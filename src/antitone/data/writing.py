@@ -9,11 +9,11 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from antitone.data import formulas
-from antitone.data.decoding import is_gzip, suffix
+from antitone.data.formats import formulas
+from antitone.data.formats.workbooks import workbook_writer
 from antitone.data.output import drafting, open_text, write_errors
+from antitone.data.source import is_gzip, suffix
 from antitone.data.table import ABSENT, Cells, Rows, as_text, cell_type, column_type
-from antitone.data.workbooks import workbook_writer
 from antitone.errors import InputError
 
 Added = Mapping[str, Sequence[str | float | bool | None]]
@@ -67,13 +67,10 @@ def _format(path: Path) -> _Format:
     if kind == ".xlsx" and not is_gzip(path):
         return workbook_writer
     if kind == ".parquet" and not is_gzip(path):
-        from antitone.data.parquet import parquet_writer
+        from antitone.data.formats.parquet import parquet_writer
 
         return parquet_writer
-    raise InputError(
-        f"Cannot tell which format to write from the name {path}. "
-        "End it in .csv, .tsv or .jsonl (each may add .gz), .xlsx or .parquet."
-    )
+    raise InputError(f"Cannot tell which format {path} is. End it in .csv, .tsv, .jsonl, .xlsx or .parquet.")
 
 
 def _names(own: Sequence[str], added: Iterable[str], repeats_allowed: bool) -> list[str]:
@@ -109,7 +106,10 @@ def _json_lines_writer(path: Path, columns: Sequence[str], types: Sequence[Any])
     def write(rows: Sequence[Cells]) -> None:
         for cells in rows:
             row = {name: cell for name, cell in zip(columns, cells, strict=True) if cell is not ABSENT}
-            file.write(json.dumps(row, ensure_ascii=False, default=str) + "\n")
+            line = json.dumps(row, ensure_ascii=False, default=str)
+            if "NaN" in line or "Infinity" in line:  # which JSON lacks, at any depth
+                line = json.dumps(json.loads(line, parse_constant=lambda _: None), ensure_ascii=False)
+            file.write(line + "\n")
 
     with open_text(path) as file:
         yield write

@@ -55,9 +55,7 @@ def distil(
     if dev is None:  # the teacher's own split, if these are its texts
         train, dev = split(train, teacher.settings["dev_share"], teacher.settings["seed"])
     model = fit_model(train, dev, config, verbose, checkpoints, resume, partial(_teach, teacher))
-    kept = {
-        name: getattr(teacher, name) for name in ("scale", "label_values", "grouped_stars", "neutralised")
-    }
+    kept = {name: getattr(teacher, name) for name in ("scale", "label_values", "neutralised")}
     return replace(model, **kept)
 
 

@@ -50,7 +50,7 @@ def save_model(model: Model, path: Path) -> None:
             "labels": model.scale.names,
             "labels_by_order": model.scale.by_order,
             "label_values": model.label_values,
-            "grouped_stars": model.grouped_stars,
+            "ratings": model.scale.ratings,
             "neutralised": list(map(vars, model.neutralised)),
             "settings": without_folders(model.settings),
             "dev_scores": model.dev_scores,
@@ -112,15 +112,15 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         raise ValueError("it lists the wrong number of labels")
     if lacking := set(MAIN_SETTINGS) - manifest["settings"].keys():
         raise ValueError(f"it lacks the setting {min(lacking)}")
+    low, high = map(float, (1, 5) if manifest.get("grouped_stars") else manifest.get("ratings") or (0, 0))
     return Model(
         predictor,
-        LabelScale(tuple(labels), manifest["labels_by_order"]),
+        LabelScale(tuple(labels), manifest["labels_by_order"], (low, high) if high else None),
         candidates,
         manifest["settings"],
         _read_json(path / _CURVES),
         manifest["dev_scores"],
         manifest["label_values"],
-        manifest["grouped_stars"],
         [Neutralised(**each) for each in manifest["neutralised"]],
         engine=manifest["engine"],
     )

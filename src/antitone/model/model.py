@@ -44,7 +44,6 @@ class Model:
     curves: list[dict[str, Any]] = field(default_factory=list)
     dev_scores: dict[str, Any] = field(default_factory=dict)
     label_values: list[Any] | None = None  # the labels as Python was given them, where they were not text
-    grouped_stars: int | None = None  # the number of classes that ratings were grouped into
     neutralised: list[Neutralised] = field(default_factory=list)
     # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
     precision: str = "float32"

@@ -21,7 +21,7 @@ class CachedModel:
         return np.array([self._known[text] for text in texts]).reshape(-1, len(self.model.scale.names))
 
     def polarities(self, texts: Sequence[str]) -> np.ndarray:
-        return polarity(self.log_probs(texts))
+        return polarity(self.log_probs(texts), self.model.scale.places)
 
     def on_side(self, texts: Sequence[str], sides: Sequence[int] | np.ndarray) -> np.ndarray:
         """The probability that each text is on its given side of the scale."""

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from antitone.data.formats import open_table
 from antitone.data.labels import quoted
-from antitone.data.table import Request, as_text
+from antitone.data.source import Reading, Source
+from antitone.data.table import as_text
 from antitone.errors import InputError
 
 COLUMNS = ("word", "pos", "count", "antonyms", "synonyms", "hypernyms")
@@ -79,7 +80,7 @@ def _words(packed: bytes) -> frozenset[str]:
 
 def _checked_rows(path: Path) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
-    with open_table(path, Request(note=lambda _: None, text_column="word", label_column="pos")) as table:
+    with open_table(Source(path, Reading(["word"], "pos"), lambda _: None)) as table:
         names = [name.strip().lower() for name in table.columns]
         if not ({"word", "pos"} <= set(names) and {"antonyms", "synonyms"} & set(names)):
             raise InputError(

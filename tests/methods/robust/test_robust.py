@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -5,6 +7,7 @@ import torch
 from antitone import InputError, load
 from antitone.config import Config
 from antitone.data.in_memory import as_examples
+from antitone.data.labels import LabelScale
 from antitone.methods.robust import fit as robust
 from antitone.methods.robust.editor import Editor, draft, reward_editor
 from antitone.methods.robust.pairs import counterfactuals
@@ -138,3 +141,18 @@ def test_a_mirror_predictor_survives_saving(tmp_path):
     first, second, _ = results = load(tmp_path / "model").predictions(texts)
     assert results == classifier.predictions(texts)
     assert (first.label, first.antonymous_text, second.side) == ("negative", "The meal is great.", "original")
+
+
+def test_a_scale_with_one_side_gets_no_pairs(monkeypatch):
+    monkeypatch.setattr(robust, "counterfactuals", lambda *_: pytest.fail("neutral was taken for positive"))
+    texts, labels = reviews(200)
+    classifier = small("robust", epochs=1).fit(
+        texts, [each.replace("positive", "neutral") for each in labels]
+    )
+    assert {curve["phase"] for curve in classifier.curves_} == {"classifier"}
+
+
+def test_two_stars_lean_to_the_negative_side(plain):
+    model = replace(plain.model_, scale=LabelScale(("1", "2", "5")))
+    model.log_probs = lambda texts: np.log([[0.01, 0.9, 0.09]])
+    assert CachedModel(model).polarities(["poor"])[0] < 0

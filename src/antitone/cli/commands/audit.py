@@ -29,7 +29,8 @@ def audit(
     from antitone.audit import auditing
     from antitone.data.output import check_output, write_text
 
-    given = [inputs, *([replace(inputs, model=against, labels=None)] if against else [])]
+    unordered = replace(inputs.reading, labels=None)
+    given = [inputs, *([replace(inputs, model=against, reading=unordered)] if against else [])]
     sources = [*(each.model for each in given), *data]
     if output:
         check_output(output, sources)

@@ -11,6 +11,7 @@ import click
 from antitone.cli import options, settings
 from antitone.cli.terminal import json_line, note, printable, table
 from antitone.config import Config
+from antitone.data.source import Reading
 from antitone.errors import InputError
 
 _TEST_SHARE = 0.2
@@ -40,7 +41,6 @@ _TEST_SHARE = 0.2
     help="For the reports, and the runs from which it resumes. Default: comparison.",
 )
 @settings.given()
-@settings.classes
 @settings.data_dir
 @options.columns
 @options.as_json
@@ -54,11 +54,8 @@ def compare(
     tune: Sequence[str],
     output: Path,
     data_dir: Path | None,
-    labels: list[str] | None,
     as_json: bool,
-    classes: int | None,
-    text_column: str | None,
-    label_column: str | None,
+    reading: Reading,
 ) -> None:
     """Train several methods on the same splits and seeds, and test the differences."""
     from antitone.data.named import resolve_splits
@@ -68,10 +65,8 @@ def compare(
 
     config, trials = Config.resolve(given | {"method": "plain"}), _trials(tune)
     data, dev, tests = resolve_splits(data, data_dir, dev, tests)
-    read = partial(
-        read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
-    )
-    train = read(data, order=labels)
+    read = partial(read_examples, options=reading, note=note)
+    train = read(data)
     distinct = len({path.name for path in tests}) == len(set(tests))
     scored = {path.name if distinct else str(path): read([path], scale=train.scale) for path in tests}
     if not scored:

@@ -10,6 +10,7 @@ from antitone.cli import options, settings
 from antitone.cli.commands.train import checkpoints_of, finish, reserve
 from antitone.cli.terminal import note
 from antitone.config import Config
+from antitone.data.source import Reading
 
 _PRETRAINED = {"epochs": 1, "batch_size": 64}  # the transfer texts are several times the training set
 
@@ -33,7 +34,7 @@ def distil(
     layers: int | None,
     resume: bool,
     data_dir: Path | None,
-    **columns: Any,
+    reading: Reading,
 ) -> None:
     """Train a smaller, faster model to answer as TEACHER does. DATA is best the teacher's training data."""
     from antitone.data.named import resolve_splits
@@ -43,7 +44,7 @@ def distil(
     given |= {"method": "plain"} | ({} if layers is None else {"student_layers": layers})
     Config.resolve(given)
     data, dev, _ = resolve_splits(data, data_dir, dev)
-    inputs = options.Inputs(teacher, given.get("device"), "float32", **columns)
+    inputs = options.Inputs(teacher, given.get("device"), "float32", reading)
     model = inputs.open_model()
     train, held_out = inputs.examples(data, model), inputs.examples([dev], model) if dev else None
 

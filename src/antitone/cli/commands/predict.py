@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing, nullcontext
+from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -49,6 +51,8 @@ def predict(
     folder = output if output and partitioned and (output.is_dir() or not output.suffix) else None
     tables = destinations(parts, folder) if folder else [output] * max(1, len(parts))
     readers = [inputs.rows(path, texts) for path, _ in parts] or [inputs.rows(None, texts)]
+    if len(parts) > 1 and not folder:
+        readers = [map(partial(_with_file, path), own) for (path, _), own in zip(parts, readers, strict=True)]
 
     def jobs() -> Iterator[tuple[Path | None, Rows]]:
         for table, reader in zip(tables, readers, strict=True):
@@ -74,6 +78,13 @@ def predict(
         note(f"Wrote {count:,} rows to {output}")
 
 
+def _with_file(path: Path, rows: Rows) -> Rows:
+    """In a table that joins several files, each row names its own."""
+    types = [*(rows.types or [str] * len(rows.columns)), str]
+    cells = [[*each, path.as_posix()] for each in rows.cells]
+    return replace(rows, columns=[*rows.columns, "source_file"], cells=cells, types=types)
+
+
 def _labelled(
     inputs: options.Inputs, jobs: Iterable[tuple[Path | None, Rows]], cluster: str | None, with_rewrites: bool
 ) -> Generator[tuple[Path | None, Rows, list[Prediction]], None, None]:
@@ -83,7 +94,7 @@ def _labelled(
         return
     from antitone.cluster import predict
 
-    shipped = inputs.model, inputs.device or "auto", inputs.precision, inputs.labels
+    shipped = inputs.model, inputs.device or "auto", inputs.precision, inputs.reading.labels
     for job, predictions in predict(
         cluster, shipped, ((job, job[1].texts) for job in jobs), with_rewrites, note
     ):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +11,7 @@ import click
 from antitone.cli import options, settings
 from antitone.cli.terminal import note, printable
 from antitone.config import DEFAULT_METHOD, METHODS, Config
+from antitone.data.source import Reading
 from antitone.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 )
 @click.option("--exempt", multiple=True, metavar="TERM", help="A term for robust to leave alone.")
 @settings.given()
-@settings.classes
 @settings.data_dir
 @settings.resume
 @options.columns
@@ -40,11 +39,8 @@ def train(
     output: Path,
     dev: Path | None,
     data_dir: Path | None,
-    classes: int | None,
     resume: bool,
-    text_column: str | None,
-    label_column: str | None,
-    labels: list[str] | None,
+    reading: Reading,
     **flags: Any,
 ) -> None:
     """Train a classifier on labelled texts, and save it."""
@@ -58,14 +54,11 @@ def train(
     if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
         raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
     check_destination(output, Path(config.start_from) if config.start_from else None)
-    read = partial(
-        read_examples, text_column=text_column, label_column=label_column, classes=classes, note=note
-    )
     data, dev, _ = resolve_splits(data, data_dir, dev)
-    examples = read(data, order=labels)
-    if not labels:
-        examples = oriented(examples, note, grouped=bool(classes))
-    held_out = read([dev], scale=examples.scale) if dev else None
+    examples = read_examples(data, reading, note=note)
+    if not reading.labels:
+        examples = oriented(examples, note, grouped=bool(reading.classes))
+    held_out = read_examples([dev], reading, scale=examples.scale, note=note) if dev else None
 
     # Only now that the input is known to be good does the user wait for torch.
     from antitone.methods.fitting import fit_model
@@ -73,7 +66,6 @@ def train(
     reserve(output)
     with options.resumable("repeat the command with --resume"):
         model = fit_model(examples, held_out, config, True, checkpoints_of(output), resume)
-    model.grouped_stars = classes
     finish(model, output)
 
 

@@ -42,11 +42,13 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPre
     with run.seeded("thinning") as random:  # dev too, or it would choose the epoch that leans most
         train, dev = thin(train, terms, random), thin(dev, terms, random)
     predictor = plain.fit(train, dev, run)
-    if not readable:
+    sides = train.scale.sides
+    if not readable or not sides[0] < 0 < sides[-1]:  # a rewrite needs a class on the other side
         return predictor
     if run.config.pair_epochs:
         predictor = _learn_pairs(train, dev, predictor, run)
-    return _dual_if_it_pays(predictor, dev, run)
+    # Dual prediction reads the classes in reverse, which gives their opposites only on a symmetric scale.
+    return _dual_if_it_pays(predictor, dev, run) if (sides == -sides[::-1]).all() else predictor
 
 
 def _shortcuts(train: Examples, run: Run, discover: bool) -> list[Suspect]:

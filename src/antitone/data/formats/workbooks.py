@@ -8,10 +8,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from antitone.data.headers import filled, headed_table, named_header
+from antitone.data.formats.headers import filled, headed_table, named_header
 from antitone.data.labels import quoted
 from antitone.data.limits import MAX_COLUMNS, MAX_SHEET_CELL_CHARACTERS, MAX_SHEET_ROWS
-from antitone.data.table import Cells, Request, Table, as_text, cell_type, column_type
+from antitone.data.source import Source
+from antitone.data.table import Cells, Table, as_text, cell_type, column_type
 from antitone.errors import InputError
 
 _DATE_FORMATS = {
@@ -22,26 +23,22 @@ _DATE_FORMATS = {
 }
 
 
-def read_workbook(path: Path, request: Request) -> Table:
-    sheets = {name: rows for name, rows in _visible_sheets(path) if any(map(filled, rows))}
-    named = [name for name, rows in sheets.items() if named_header(rows, request) is not None]
+def read_workbook(source: Source) -> Table:
+    sheets = {name: rows for name, rows in _visible_sheets(source) if any(map(filled, rows))}
+    named = [name for name, rows in sheets.items() if named_header(rows, source.options) is not None]
     if len(named) > 1:  # a cover sheet may be titled `Reviews`
         named = [name for name in named if any(len(filled(row)) > 1 for row in sheets[name])] or named
-    candidates = named or list(sheets)
-    if len(candidates) > 1:
-        raise InputError(
-            f"{path}: the data could be on any of the sheets {quoted(candidates)}. "
-            "Hide the others, or save each as its own file."
-        )
+    if len(found := named or list(sheets)) > 1:
+        raise source.fault(f"the data could be on any of the sheets {quoted(found)}. Hide all but one.")
     if len(sheets) > 1:
-        request.note(f"{path}: reading only the sheet {quoted(candidates)}")
-    table = headed_table(path, enumerate(sheets[candidates[0]] if candidates else [], 1), request)
+        source.tell(f"reading only the sheet {quoted(found)}")
+    table = headed_table(source, enumerate(sheets[found[0]] if found else [], 1))
     records = list(table.records)
     types = [column_type({cell_type(cells[n]) for _, cells in records}) for n in range(len(table.columns))]
     return replace(table, records=iter(records), types=types)
 
 
-def _visible_sheets(path: Path) -> Iterator[tuple[str, list[Cells]]]:
+def _visible_sheets(source: Source) -> Iterator[tuple[str, list[Cells]]]:
     import python_calamine as calamine
 
     def plain(cell: Any) -> Any:
@@ -50,7 +47,7 @@ def _visible_sheets(path: Path) -> Iterator[tuple[str, list[Cells]]]:
         return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
     try:
-        with calamine.CalamineWorkbook.from_path(path) as book:
+        with source.open_bytes() as file, calamine.CalamineWorkbook.from_filelike(file) as book:
             for sheet in book.sheets_metadata:
                 if sheet.visible == calamine.SheetVisibleEnum.Visible:
                     rows = book.get_sheet_by_name(sheet.name, load_merged_cells=False).to_python(
@@ -58,9 +55,7 @@ def _visible_sheets(path: Path) -> Iterator[tuple[str, list[Cells]]]:
                     )
                     yield sheet.name, [[plain(cell) for cell in row] for row in rows]
     except calamine.CalamineError as error:
-        raise InputError(
-            f"{path} is not a readable workbook ({error}). Save it again as .xlsx, without a password."
-        ) from None
+        raise source.fault(f"not a readable workbook ({error}). Save it as .xlsx with no password.") from None
 
 
 @contextmanager

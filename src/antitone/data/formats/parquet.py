@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from antitone.data.source import Source
 from antitone.data.table import ABSENT, Cells, Table, as_text
 from antitone.errors import InputError
 
@@ -21,22 +22,25 @@ _ARROW_TYPES = {
 }
 
 
-def read_parquet(path: Path) -> Table:
-    with _reading(path):
-        schema = pq.read_schema(path)
-    return Table(schema.names, enumerate(_rows(path), 1), schema.types)
+def read_parquet(source: Source) -> Table:
+    """The type of a categorical column is an empty array that holds its categories, in their order."""
+    with _opened(source) as file:
+        schema, first = file.schema_arrow, next(file.iter_batches(batch_size=1), None)
+    types = [column[:0] if pa.types.is_dictionary(column.type) else column.type for column in first or ()]
+    return Table(schema.names, enumerate(_rows(source), 1), types)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[None]:
+def _opened(source: Source) -> Iterator[Any]:
     try:
-        yield
+        with source.open_bytes() as stream:
+            yield pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     except (pa.ArrowException, ValueError, OverflowError) as error:
-        raise InputError(f"{path} is not a readable Parquet file ({error}). Export it again.") from None
+        raise source.fault(f"not a readable Parquet file ({error}). Export it again.") from None
 
 
-def _rows(path: Path) -> Iterator[Cells]:
-    with _reading(path), pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+def _rows(source: Source) -> Iterator[Cells]:
+    with _opened(source) as file:
         for batch in file.iter_batches(batch_size=4096, use_threads=False):
             columns = (column.cast(pa.string()) if _is_too_fine(column.type) else column for column in batch)
             yield from zip(*(column.to_pylist() for column in columns), strict=True)
@@ -51,11 +55,15 @@ def _is_too_fine(kind: Any) -> bool:
 def parquet_writer(
     path: Path, columns: Sequence[str], types: Sequence[Any]
 ) -> Iterator[Callable[[Sequence[Cells]], None]]:
-    kinds = [kind if isinstance(kind, pa.DataType) else _ARROW_TYPES.get(kind, pa.string()) for kind in types]
+    known: list[Any] = [kind.dictionary.to_pylist() if isinstance(kind, pa.Array) else [] for kind in types]
+    kinds = (
+        _ARROW_TYPES.get(k, pa.string()) if isinstance(k, type) else getattr(k, "type", k) for k in types
+    )
     schema = pa.schema(zip(columns, kinds, strict=True))
 
     def write(rows: Sequence[Cells]) -> None:
-        arrays = [_array(field, [cells[n] for cells in rows]) for n, field in enumerate(schema)]
+        # Categories are numbered as they come, so the known ones go first and are then cut off.
+        arrays = [_array(f, known[n] + [r[n] for r in rows])[len(known[n]) :] for n, f in enumerate(schema)]
         file.write_batch(pa.record_batch(arrays, schema=schema))
 
     with pq.ParquetWriter(path, schema) as file:

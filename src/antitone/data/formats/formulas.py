@@ -2,9 +2,10 @@
 
 import re
 
-# After +, - or @, only a function call or a link to another program counts, so that -5, +44 20 7946
+# After +, - or @, a cell counts if it has a call, a cell's address or an operator, so that -5, +44 20 7946
 # and @name stay as they are. Leading apostrophes count too, which makes the escape reversible.
-_FORMULA = re.compile(r"'*\s*(?:=|[+@-].*?(?:\w\(|\|(?:\s*'|[^\s|]{1,255}!)))", re.DOTALL)
+_CODE = r"\w\(|\b[a-z]{1,3}\d|\w[!:][\w']|[\d)]\s*[+/]\s*[\d(]|[|&*^<>={\[]|\$[a-z]|[a-z]\$"
+_FORMULA = re.compile(rf"'*\s*(?:=|[+@-].*?(?:{_CODE}))", re.DOTALL | re.IGNORECASE)
 
 
 def escape(cell: str) -> str:
