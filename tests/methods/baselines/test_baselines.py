@@ -167,7 +167,7 @@ def test_lexical_ats_reward_is_floored_and_its_policy_learns_the_harmful_edit():
     assert reward(np.array([0.5, -0.1])).tolist() == [0.5, 0]
     assert reward(np.array([0.5, 0.01])) == pytest.approx([0.48, 0])
     texts, labels = ["The movie", "The film"] * 50, ["positive", "negative"] * 50
-    train, run = started(texts, labels, epochs=1, generator_learning_rate=0.02, patience=0)
+    train, run = started(texts, labels, epochs=1, generator_learning_rate=0.02, patience=0, min_texts=1)
     adversary = lexical_at.Adversary(plain.fit(train, train, run).classifier, train, train, run)
     adversary.supervised.learn = lambda rows, tokens: 0.0  # the classifier holds still
     rows = np.arange(2)
