@@ -22,9 +22,10 @@ from antitone.errors import InputError
 from antitone.explain.explaining import explain
 from antitone.explain.explanations import Explanations
 from antitone.model.folder import save_model
-from antitone.model.metrics import Scores, score
+from antitone.model.metrics import Scores, evaluate
 from antitone.model.model import Model, Prediction
 from antitone.model.opening import open_model
+from antitone.model.reading import Tally
 from antitone.model.verdict import verdict
 from antitone.rewriting.augmentation import Version, augment
 from antitone.rewriting.flipping import flip, open_filler
@@ -119,12 +120,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._adopt(model)
 
     def predict(self, X: Any) -> np.ndarray:
-        best = self._model().probabilities(as_texts(X)).argmax(1)
+        """A text that the model cannot read gets the commonest training label, with a warning."""
+        best = self._probabilities(as_texts(X)).argmax(1)
         return self.labels_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, with a column for each of `classes_`."""
-        return self._model().probabilities(as_texts(X))[:, np.argsort(self.labels_)]
+        return self._probabilities(as_texts(X))[:, np.argsort(self.labels_)]
 
     def predictions(self, X: Any) -> list[Prediction]:
         """Each text's label with named probabilities and, from a dual model, the side that decided."""
@@ -132,14 +134,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def evaluate(self, X: Any, y: Any, groups: Any = None) -> Scores:
         """Rows with the same value in `groups` are versions of one text, for the pair consistency."""
-        examples = self._examples(X, y, groups)
-        return score(self._model().probabilities(examples.texts), examples)
+        return evaluate(self._model(), self._examples(X, y, groups))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, with every spelling of a label read as that label."""
         examples = self._examples(X, y)
         weights = None if sample_weight is None else np.delete(sample_weight, list(examples.left_out))
-        right = self._model().probabilities(examples.texts).argmax(1) == examples.labels
+        right = self._probabilities(examples.texts).argmax(1) == examples.labels
         return float(np.average(right, weights=weights))
 
     def explain(self, X: Any) -> Explanations:
@@ -204,6 +205,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _model(self) -> Model:
         check_is_fitted(self)
         return self.model_
+
+    def _probabilities(self, texts: Sequence[str]) -> np.ndarray:
+        model, tally = self._model(), Tally()
+        predictions = list(tally.counting(model.predictions(texts, with_rewrites=False)))
+        if notes := tally.notes(unread="were not read, and got the training prior"):
+            _warn(" ".join(notes))
+        return model.filled(predictions)
 
     def _examples(self, X: Any, y: Any, groups: Any = None) -> Examples:
         note = partial(warnings.warn, stacklevel=5)

@@ -1,6 +1,8 @@
 """Audit a model on labelled data: its shortcuts, its checks, its scores and the labels that it disputes."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from antitone.data.examples import Examples
 from antitone.errors import InputError
 from antitone.model.metrics import reliability, score
 from antitone.model.model import Model
+from antitone.model.reading import WHY_UNREAD
 from antitone.shortcuts.suspects import Suspect, describe_terms, find_suspects, table_explains
 from antitone.text.terms import Terms
 
@@ -25,6 +28,16 @@ def audit(models: Sequence[tuple[str, Model]], examples: Examples, data: str) ->
     (_, first), *others = models
     if any(len(model.scale.names) != len(first.scale.names) for _, model in others):
         raise InputError("The two models have different numbers of labels, so they cannot be compared.")
+    reasons = [
+        next(filter(None, (model.literacy.unread(text) for _, model in models)), None)
+        for text in examples.texts
+    ]
+    examples, unread = (
+        examples.take(row for row, why in enumerate(reasons) if not why),
+        Counter(filter(None, reasons)),
+    )
+    if not len(examples):
+        raise InputError(f"There is nothing to audit. {WHY_UNREAD[max(unread)]}")
     suspects = audit_suspects(examples, [model for _, model in models])
     cases, results, opposed = write_cases(examples, first.candidates), [], None
     for name, model in models:
@@ -42,7 +55,7 @@ def audit(models: Sequence[tuple[str, Model]], examples: Examples, data: str) ->
                 share(right[opposed]),
                 share(right[~opposed]),
                 {check: run_check(model, listed, check != "names") for check, listed in cases.items()},
-                score(probabilities, examples),
+                replace(score(probabilities, examples), unread=dict(unread)),
                 reliability(probabilities, examples.labels),
                 _disputes(model, examples, probabilities, Terms(each.term for each in suspects)),
             )

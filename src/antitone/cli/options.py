@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from antitone.data.examples import Examples
     from antitone.data.table import Rows
     from antitone.model.model import Model
+    from antitone.model.reading import Tally
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
@@ -87,12 +87,14 @@ def resumable(remedy: str) -> Iterator[None]:
         raise SystemExit(130) from None
 
 
-def warn_if_foreign(texts: Sequence[str]) -> None:
-    from antitone.text.language import looks_foreign
-    from antitone.text.words import word_keys
+@contextmanager
+def tallying(**wording: str) -> Iterator[Tally]:
+    """Ends by saying how many texts the model could not read."""
+    from antitone.model.reading import Tally
 
-    if looks_foreign(Counter(word_keys(" ".join(texts[:200])))):
-        note("These texts do not look English, the only language that antitone can rewrite.")
+    yield (tally := Tally())
+    for line in tally.notes(**wording):
+        note(line)
 
 
 def _known_encoding(_context: click.Context, _option: click.Parameter, name: str | None) -> str | None:

@@ -17,6 +17,7 @@ from antitone.data.limits import MAX_CLASSES
 from antitone.errors import InputError
 
 Ends = tuple[float, float]
+SIDE_NAMES = {-1: "negative", 0: "neutral", 1: "positive"}
 
 # Commas part different names; slashes part spellings of one name.
 _NAMES = {

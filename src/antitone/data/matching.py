@@ -5,11 +5,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from antitone.data.labels import LabelError, LabelScale, quoted, rating_ends, sides_of
+from antitone.data.labels import SIDE_NAMES, LabelError, LabelScale, quoted, rating_ends, sides_of
 from antitone.data.source import Reading
 from antitone.errors import InputError
-
-_SIDES = {-1: "negative", 0: "neutral", 1: "positive"}
 
 
 class TooFine(LabelError):
@@ -45,7 +43,9 @@ def place_labels(
             raise LabelError(f"cannot tell the side of the label {quoted(lacking[:1])}. {remedy}", lacking[0])
         if not {-1, 1} <= (present := set(sides.values())):
             raise InputError("Grouping needs both negative and positive labels. Use them ungrouped.")
-        grouped = [name for side, name in _SIDES.items() if side or (0 in present and options.classes == 3)]
+        grouped = [
+            name for side, name in SIDE_NAMES.items() if side or (0 in present and options.classes == 3)
+        ]
         scale = LabelScale(tuple(grouped), ratings=ends)
     kept = [name for name in names if sides.get(name) != 0 or (0 in scale.sides and options.classes != 2)]
     if not kept:

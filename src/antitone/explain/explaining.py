@@ -19,6 +19,12 @@ _DIGITS = 5
 
 
 def explain(model: Model, texts: Sequence[str]) -> Iterator[Explanation]:
+    return model.answers(
+        texts, _explain, lambda text, why: Explanation(text, None, None, unread=why, words=[])
+    )
+
+
+def _explain(model: Model, texts: Sequence[str]) -> Iterator[Explanation]:
     for chunk, decisions in model.decide(texts, _CHUNK_CHARACTERS):
         passages = decisions.passages or Passages(chunk)
         sides = model.scale.sides[decisions.log_probs.argmax(1)].tolist()

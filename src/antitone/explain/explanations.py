@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from antitone.model.model import Prediction
+from antitone.model.reading import Tally
 from antitone.pages import template
 
 _NOTABLE = 0.4  # of a text's strongest score: from here up, a word's score is written beside it
@@ -80,9 +81,11 @@ class Explanations(list[Explanation]):
         return "".join(page(self))
 
     def _repr_html_(self) -> str:
-        return template("antitone.explain", "explanations.html").render(explanations=self)
+        return template("antitone.explain", "explanations.html").render(explanations=self, tally=Tally())
 
 
 def page(explanations: Iterable[Explanation]) -> Iterator[str]:
     """The page in parts, each as soon as its explanation comes."""
-    return template("antitone.explain", "explanations_page.html").generate(explanations=explanations)
+    return template("antitone.explain", "explanations_page.html").generate(
+        explanations=explanations, tally=Tally()
+    )

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -26,10 +25,9 @@ from antitone.networks.modules.hardware import choose_device, memory_refusal
 from antitone.networks.modules.pretrained import identity
 from antitone.networks.predictor import Predictor
 from antitone.text.candidates import Candidates
-from antitone.text.language import looks_foreign
+from antitone.text.language import mostly_english
 from antitone.text.lexicon import Lexicon
 from antitone.text.privacy import shared_words
-from antitone.text.words import word_keys
 from antitone.training import distributed
 from antitone.training.checkpoints import Checkpoints
 from antitone.training.progress import Display
@@ -71,12 +69,12 @@ def fit_model(
         train, dev = split(train, config.dev_share, config.seed)
     run = start_run(train, config, verbose)
     run.shared = {} if shared is None else shared
-    if config.method in _LEXICAL and config.lexicon is None and run.foreign:
+    if config.method in _LEXICAL and config.lexicon is None and not run.english:
         run.display.say(
             f"These texts do not look English, so {config.method} has little to rewrite. --method plain is "
             "quicker; --set lexicon=FILE takes a table for their language."
         )
-    elif config.method in ("backtranslation", "conda") and run.foreign:
+    elif config.method in ("backtranslation", "conda") and not run.english:
         run.display.say(f"These texts do not look English, which {config.method}'s default models expect.")
     if checkpoints:
         run.checkpoints = Checkpoints(checkpoints, fingerprint(train, dev, config), resume)
@@ -92,6 +90,7 @@ def fit_model(
         predictor = (recipe or _RECIPES[config.method])(train, dev, run)
     settings = without_private_terms(asdict(config), run.words)
     model = Model(predictor, train.scale, run.candidates, settings, run.curves, neutralised=run.neutralised)
+    model.english, model.class_sizes = run.english, np.bincount(train.labels).tolist()
     model.dev_scores = asdict(score(model.probabilities(dev.texts), dev))
     return model
 
@@ -107,7 +106,7 @@ def start_run(train: Examples, config: Config, verbose: bool) -> Run:
         Candidates.needing(Lexicon.open(config.lexicon), words),
         Display(verbose and not distributed.rank()),
         words,
-        looks_foreign(Counter(key for text in train.texts for key in word_keys(text))),
+        mostly_english(train.texts),
     )
 
 

@@ -10,14 +10,16 @@ from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.model.curves import draw_curves
 from antitone.model.destination import MANIFEST, staged
+from antitone.model.grouping import GroupedPredictor
 from antitone.model.model import Model, Neutralised
 from antitone.model.sharing import without_folders
 from antitone.model.structure import PREDICTORS, SUFFIX, describe, graph_files, networks, with_graphs
 from antitone.networks.classifier import Classifier
 from antitone.text.candidates import Candidates
+from antitone.text.language import is_foreign
 from antitone.text.lexicon import Lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _STRUCTURE, _WEIGHTS, _COUNTS, _LEXICON = (
     "predictor.json",
     "weights.safetensors",
@@ -51,6 +53,8 @@ def save_model(model: Model, path: Path) -> None:
             "labels_by_order": model.scale.by_order,
             "label_values": model.label_values,
             "ratings": model.scale.ratings,
+            "english": model.english,
+            "class_sizes": model.class_sizes,
             "neutralised": list(map(vars, model.neutralised)),
             "settings": without_folders(model.settings),
             "dev_scores": model.dev_scores,
@@ -106,7 +110,10 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         predictor = with_weights(structure, candidates, path / _WEIGHTS)
     else:
         predictor = with_graphs(structure, candidates, {name: (path / name).read_bytes() for name in stored})
+    if manifest["format_version"] == 1:
+        manifest |= _missing_from_format_1(manifest, candidates)
     classes = next(each.classes for _, each in networks(predictor) if isinstance(each, Classifier))
+    classes = len(predictor.groups) if isinstance(predictor, GroupedPredictor) else classes
     labels = manifest["labels"]
     if not len(set(labels)) == len(manifest["label_values"] or labels) == classes:
         raise ValueError("it lists the wrong number of labels")
@@ -123,7 +130,16 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         manifest["label_values"],
         [Neutralised(**each) for each in manifest["neutralised"]],
         engine=manifest["engine"],
+        english=manifest["english"],
+        class_sizes=manifest["class_sizes"],
     )
+
+
+def _missing_from_format_1(manifest: dict[str, Any], candidates: Candidates) -> dict[str, Any]:
+    """It lists its words commonest first, and its dev set has the classes in their training shares."""
+    sizes = [each["support"] for each in manifest["dev_scores"].get("per_class", {}).values()]
+    commonest = " ".join(list(candidates.counts)[:40])
+    return {"english": not is_foreign(commonest), "class_sizes": sizes or None}
 
 
 def _checksum(path: Path) -> int:

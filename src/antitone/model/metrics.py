@@ -1,12 +1,15 @@
 """Score probabilities against true labels."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
 
 from antitone.data.examples import Examples
+from antitone.errors import InputError
+from antitone.model.model import Model
+from antitone.model.reading import WHY_UNREAD, Tally
 
 _BINS = 10
 
@@ -32,6 +35,8 @@ class Scores:
     confusion: list[list[int]]  # a row for each true label, a column for each predicted one
     pairs: int  # groups of versions of one text, whose labels differ
     pair_consistency: float | None  # the share of them with every version right
+    unread: dict[str, int] = field(default_factory=dict)  # texts left out of all these, by the reason
+    foreign: int = 0  # texts that an English model labelled, though they are in another language
 
     @classmethod
     def restore(cls, saved: Mapping[str, Any]) -> Self:
@@ -45,6 +50,19 @@ class Bin:
     count: int
     confidence: float
     accuracy: float
+
+
+def evaluate(model: Model, examples: Examples) -> Scores:
+    """On the texts that the model can read."""
+    tally = Tally()
+    predictions = list(tally.counting(model.predictions(examples.texts, with_rewrites=False)))
+    read = [row for row, each in enumerate(predictions) if not each.unread]
+    if not read:
+        raise InputError(" ".join(["There is nothing to score.", *tally.notes()]))
+    scores = score(model.filled(predictions)[read], examples.take(read))
+    return replace(
+        scores, unread={why: tally[why] for why in WHY_UNREAD if tally[why]}, foreign=tally["foreign"]
+    )
 
 
 def score(probabilities: np.ndarray, examples: Examples) -> Scores:

@@ -1,7 +1,8 @@
 """A trained model: a predictor with its labels, its settings and the record of its training."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,7 +10,9 @@ import numpy as np
 from antitone.config import PRECISIONS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
+from antitone.model.reading import FOREIGN, WHY_UNREAD, Answer, Literacy
 from antitone.model.structure import networks
+from antitone.networks.classifier import Classifier
 from antitone.networks.network import Engine
 from antitone.networks.predictor import Decisions, Predictor
 from antitone.text.candidates import Candidates
@@ -20,10 +23,21 @@ _CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into ti
 @dataclass(frozen=True)
 class Prediction:
     text: str
-    label: str
-    probabilities: dict[str, float]  # most negative label first
+    label: str | None
+    probabilities: dict[str, float] | None  # most negative label first
     side: str | None = None  # of a dual model: "original" or "antonymous", whichever decided
     antonymous_text: str | None = None  # what the antonymous side read; not a checked counterfactual
+    unread: str | None = None  # why there is no label: "empty" or "language"
+    foreign: bool = False  # whether an English model labelled a text in another language
+
+    @property
+    def confidence(self) -> float:
+        return max(self.probabilities.values()) if self.probabilities else 0.0
+
+    @property
+    def caution(self) -> str:
+        """For a reader: why there is no label, or why it is unsure."""
+        return f"No label. {WHY_UNREAD[self.unread]}" if self.unread else FOREIGN if self.foreign else ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,24 @@ class Model:
     # bfloat16 rounds differently in batches of different shapes, so prediction uses it only when asked.
     precision: str = "float32"
     engine: str = "torch"  # or, once exported, "onnx" or "onnx-int8"
+    english: bool = True  # whether most of its training texts were
+    class_sizes: list[float] | None = None  # in training
+    other_languages: Callable[[], "Model | None"] | None = None  # opens the model for what is not English
+
+    @property
+    def prior(self) -> np.ndarray:
+        """Each class's probability, before a text is read."""
+        sizes = np.array(self.class_sizes or [1] * len(self.scale.names))
+        return sizes / sizes.sum()
+
+    @property
+    def classifier(self) -> Classifier:
+        """The one that reads the texts first."""
+        return next(each for _, each in networks(self.predictor) if isinstance(each, Classifier))
+
+    @cached_property
+    def literacy(self) -> Literacy:
+        return Literacy(self.classifier.tokenizer, self.candidates.counts, self.english)
 
     @property
     def device(self) -> str:
@@ -67,7 +99,7 @@ class Model:
         return self
 
     def log_probs(self, texts: Sequence[str]) -> np.ndarray:
-        """[texts, classes], most negative class first."""
+        """[texts, classes], most negative class first, whether or not the model can read the texts."""
         parts = [decisions.log_probs for _, decisions in self.decide(texts)]
         return np.concatenate([np.empty((0, len(self.scale.names))), *parts])
 
@@ -75,7 +107,40 @@ class Model:
         return np.exp(self.log_probs(texts))
 
     def predictions(self, texts: Sequence[str], with_rewrites: bool = True) -> list[Prediction]:
-        return [each for decided in self.decide(texts) for each in self.named(*decided, with_rewrites)]
+        def predict(model: Model, own: Sequence[str]) -> Iterator[Prediction]:
+            return (each for decided in model.decide(own) for each in model.named(*decided, with_rewrites))
+
+        return list(self.answers(texts, predict, lambda text, why: Prediction(text, None, None, unread=why)))
+
+    def answers(
+        self,
+        texts: Sequence[str],
+        work: Callable[["Model", Sequence[str]], Iterable[Answer]],
+        blank: Callable[[str, str], Answer],
+    ) -> Iterator[Answer]:
+        """For each text, what `work` gives with the model that can read it, or else `blank(text, why)`."""
+        unread = list(map(self.literacy.unread, texts))
+        foreign = [
+            why == "language" or (not why and self.literacy.foreign(text))
+            for text, why in zip(texts, unread, strict=True)
+        ]
+        other = self.other_languages() if self.other_languages and any(foreign) else None
+        rows = list(zip(texts, unread, foreign, strict=True))
+        ours = iter(work(self, [text for text, why, strange in rows if not (why or (other and strange))]))
+        theirs = other.answers([text for text, _, strange in rows if strange], work, blank) if other else None
+        for text, why, strange in rows:
+            if theirs and strange:
+                yield next(theirs)
+            elif why:
+                yield blank(text, why)
+            else:
+                yield replace(next(ours), foreign=True) if strange else next(ours)  # type: ignore[type-var]
+
+    def filled(self, predictions: Sequence[Prediction]) -> np.ndarray:
+        """Their probabilities [texts, classes], with the prior for a text that was not read."""
+        prior = self.prior.tolist()
+        rows = [list(each.probabilities.values()) if each.probabilities else prior for each in predictions]
+        return np.array(rows).reshape(-1, len(prior))
 
     def named(
         self, texts: Sequence[str], decisions: Decisions, with_rewrites: bool = True

@@ -15,6 +15,7 @@ from antitone.model.placeholders import placeholder_order
 from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.hub import is_hub_name, refuse_mistyped_path
 from antitone.networks.predictor import Calibration
+from antitone.networks.tokenizers import SubwordTokenizer
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
@@ -61,4 +62,14 @@ def _wrap(name: str, order: Sequence[str] | None) -> Model:
         LabelScale(scale.names, by_order=True),
         Candidates(Lexicon.open(), dict.fromkeys(_PLAIN_WORDS, 1)),
         asdict(Config.resolve({"method": "plain", "encoder": name})),
+        english=_knows_only_english(tokenizer),
     )
+
+
+def _knows_only_english(tokenizer: SubwordTokenizer) -> bool:
+    """By whether it has long English words whole, and must spell out those of other languages."""
+    english, others = (
+        sum(map(len, tokenizer.encode([words]))) / len(words.split())
+        for words in ("although everything usually works", "tambi\u00e9n beaucoup k\u00f6nnen sempre")
+    )
+    return english < 1.5 < others

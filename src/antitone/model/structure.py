@@ -14,6 +14,7 @@ SUFFIX = ".onnx"
 # Where each kind that a saved model may name is written. Opening a model imports only its own kinds.
 PREDICTORS = {
     "single": "networks.classifier:SinglePredictor",
+    "grouped": "model.grouping:GroupedPredictor",
     "dual": "methods.rcda.predictor:DualPredictor",
     "mirror": "methods.robust.predictor:MirrorPredictor",
     "blend": "methods.baselines.dsa_predictor:BlendPredictor",

@@ -35,6 +35,7 @@ class Predictor:
     """Plain data over networks of either engine. A saved model knows its parts by their fields' names."""
 
     kind: ClassVar[str]  # its name in a saved model
+    has_sides: ClassVar[bool] = False  # whether it says which of two sides decided
 
     def decide(self, texts: Sequence[str]) -> Decisions:
         raise NotImplementedError

@@ -2,35 +2,46 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 from tokenizers import Regex, Tokenizer, normalizers
 
 from antitone.networks.python_tokenizer import PythonTokenizer
+from antitone.text.emoji import TONES, emoji_spellings
 from antitone.text.words import APOSTROPHE, CLITIC, MARKUP_SPACE, word_keys
 
 PADDING, UNKNOWN, START = 0, 1, 2
 _RESERVED = 3
+_TONE_WORDS = {"great": {"great", "excellent", "wonderful"}, "bad": {"bad", "terrible", "awful"}}
 
 
 @dataclass
 class WordTokenizer:
     words: list[str]
+    stand_ins: dict[str, str] = field(default_factory=dict)  # for an emoji, a word of the same tone
     # Every text opens with START, so that an empty one has a state to read.
     prefix = (START,)
     suffix = ()
     padding = PADDING
     pads = True
 
+    @classmethod
+    def learn(cls, words: Sequence[str]) -> "WordTokenizer":
+        """`words` come commonest first. Few sets have enough emoji to learn each from."""
+        usual = {tone: next((w for w in words if w in alike), None) for tone, alike in _TONE_WORDS.items()}
+        stand_ins = {emoji: word for emoji, tone in TONES.items() if (word := usual[tone])}
+        return cls(sorted(words), stand_ins)  # an order that tells nothing of the training texts
+
     def __len__(self) -> int:
         return _RESERVED + len(self.words)
 
     def look_up(self, keys: Iterable[str]) -> np.ndarray:
-        ids = self._ids
-        return np.array([ids.get(key, UNKNOWN) for key in keys], np.int32)
+        ids, toned = self._ids, self._toned
+        # An emoji with a skin tone, or joined to others, goes by its first character.
+        return np.array([ids.get(key) or toned.get(key[:1], UNKNOWN) for key in keys], np.int32)
 
     def form_ids(self, forms: Sequence[str]) -> np.ndarray:
         """The id of each of `Choices.forms`, whose first stands for the start of a text."""
@@ -40,11 +51,16 @@ class WordTokenizer:
         return [self.look_up(word_keys(text)) for text in texts]
 
     def describe(self) -> dict[str, Any]:
-        return {"words": self.words}
+        return {"words": self.words, "stand_ins": self.stand_ins}
 
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {word: index for index, word in enumerate(self.words, _RESERVED)}
+        return {word: index for index, word in enumerate(self.words, _RESERVED)} | self._toned
+
+    @cached_property
+    def _toned(self) -> dict[str, int]:
+        places = {word: _RESERVED + self.words.index(word) for word in set(self.stand_ins.values())}
+        return {emoji: places[word] for emoji, word in self.stand_ins.items()}
 
 
 @dataclass
@@ -79,7 +95,12 @@ class SubwordTokenizer:
         ]
         own = [] if backend.normalizer is None else [backend.normalizer]
         backend.normalizer = normalizers.Sequence(
-            [normalizers.NFC(), *(normalizers.Replace(Regex(old), new) for old, new in steps), *own]
+            [
+                normalizers.NFC(),
+                _emoji_speller(),
+                *(normalizers.Replace(Regex(old), new) for old, new in steps),
+                *own,
+            ]
         )
         return cls.wrap(backend, padding)
 
@@ -109,6 +130,19 @@ class SubwordTokenizer:
 
 
 AnyTokenizer = WordTokenizer | SubwordTokenizer
+
+
+@cache
+def _emoji_speller() -> normalizers.Normalizer:
+    """One pass over a text for all the emoji. It is saved inside the tokenizer, table and all."""
+    import sentencepiece
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+
+    sentencepiece.set_min_log_level(2)
+    compiled = sentencepiece.SentencePieceNormalizer(norm_map=list(emoji_spellings().items()))
+    return normalizers.Precompiled(
+        NormalizerSpec.FromString(compiled.serialized_normalizer_spec()).precompiled_charsmap
+    )
 
 
 def restore_tokenizer(description: dict[str, Any]) -> AnyTokenizer:

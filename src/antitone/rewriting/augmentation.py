@@ -43,6 +43,7 @@ def augment(
         cached, given = CachedModel(model, hidden.removed), [next(rows) for _ in chunk]
         # A text that the model already reads as of the other side would pass with any edit.
         misread = cached.on_side(chunk, [-sides[label] for label, _ in given]) > 0.5
+        misread |= [bool(model.literacy.unread(text)) or model.literacy.not_english(text) for text in chunk]
         searches = [
             search.Search(text, label, (sides * sides[label] < 0) & ~wrong)
             for text, (label, _), wrong in zip(chunk, given, misread, strict=True)

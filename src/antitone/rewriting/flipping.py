@@ -1,7 +1,7 @@
 """Rewrite texts to another label than the one that a model gives them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from numbers import Integral
 
 import numpy as np
@@ -28,6 +28,13 @@ def flip(
 ) -> Iterator[Flip]:
     """Without `to`, the target is any label on the other side of the scale's middle."""
     check_count(n)
+    rewrite = partial(_flip, n=n, to=to, protect=protect, filler=filler)
+    return model.answers(texts, rewrite, lambda text, why: Flip(text, None, [], why))
+
+
+def _flip(
+    model: Model, texts: Sequence[str], n: int, to: str | None, protect: Sequence[str], filler: Filler | None
+) -> Iterator[Flip]:
     names, sides = model.scale.names, model.scale.sides
     chosen = None if to is None else np.arange(len(names)) == model.scale.index(to)
     protected = Terms(protect)
@@ -37,9 +44,12 @@ def flip(
             search.Search(text, label, sides * sides[label] < 0 if chosen is None else chosen)
             for text, label in zip(chunk, cached.log_probs(chunk).argmax(1).tolist(), strict=True)
         ]
-        search.run(searches, cached, filler, n, protected)
+        english = [each for each in searches if not model.literacy.not_english(each.text)]
+        search.run(english, cached, filler, n, protected)
+        texts_tried = {each.text for each in english}
         for each in searches:
-            yield Flip(each.text, names[each.label], each.hits()[:n] or each.ranked()[:1])
+            found = each.hits()[:n] or each.ranked()[:1]
+            yield Flip(each.text, names[each.label], found, foreign=each.text not in texts_tried)
 
 
 def check_count(n: int) -> None:

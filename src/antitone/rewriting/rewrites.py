@@ -4,7 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
 
+from antitone.model.reading import WHY_UNREAD
 from antitone.text.edits import Edit, apply_edits
+
+ONLY_ENGLISH = "Only English can be rewritten."
 
 
 def marked_up(text: str, edits: Iterable[Edit]) -> str:
@@ -32,20 +35,26 @@ class Rewrite:
 @dataclass(frozen=True)
 class Flip:
     text: str
-    label: str
+    label: str | None
     rewrites: list[Rewrite]  # best first; if none flips, at most the nearest miss
+    unread: str | None = None  # why there is no label: "empty" or "language"
+    foreign: bool = False  # whether it is in another language than English, and so has no rewrite
+
+    @property
+    def why_none(self) -> str:
+        return (
+            WHY_UNREAD[self.unread] if self.unread else ONLY_ENGLISH if self.foreign else "no rewrite found"
+        )
 
     def _repr_html_(self) -> str:
         lines = [
             f"<i>{escape(each.outcome)}:</i> {marked_up(self.text, each.edits)}" for each in self.rewrites
         ]
-        rewrites = "".join(
-            f'<div style="margin-left:2em">{line}</div>' for line in lines or ["no rewrite found"]
-        )
+        rewrites = "".join(f'<div style="margin-left:2em">{line}</div>' for line in lines or [self.why_none])
         # The classes keep a notebook from setting the text between two dollar signs as mathematics.
         return (
             '<div class="tex2jax_ignore mathjax_ignore" style="white-space:pre-wrap;margin:.6em 0">'
-            f"<i>{escape(self.label)}:</i> {escape(self.text)}{rewrites}</div>"
+            f"<i>{escape(self.label or 'no label')}:</i> {escape(self.text)}{rewrites}</div>"
         )
 
 

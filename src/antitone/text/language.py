@@ -1,16 +1,51 @@
-"""Tell whether texts are English, as the bundled lexicon and the rules of negation assume."""
+"""Tell whether a text is English, and which script it is written in."""
 
-from collections.abc import Mapping
+import unicodedata
+from collections import Counter
+from collections.abc import Container, Sequence
+from functools import cache
+from typing import Any
+
+import regex
 
 from antitone.text.candidates import FUNCTION_WORDS
 
-# Function words are about half of English prose; other languages share a few by chance.
-_LEAST_SHARE = 0.12
+_WORD = regex.compile(r"(?:https?://|[@#])\S*|([\p{L}\p{M}]{2,}|\p{Lo})")  # links and handles tell nothing
+_OPENING = 400  # characters, which are enough to tell by
+_FAMILIAR = 2 / 3  # of its words: with more, a text is English
+_SURE = 11.5  # log-odds against English: terse English is often a little likelier in some other language
+_SAMPLE = 100  # texts
+_SAME_SCRIPT = dict.fromkeys(("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"), "CJK")
+_LETTERS_WORTH = {"CJK": 4, "HANGUL": 3}  # a character of these says as much as several letters
 
 
-def looks_foreign(counts: Mapping[str, int]) -> bool:
-    """From the count of each word's key. A few words are too little to tell by."""
-    words = {key: count for key, count in counts.items() if key.isalpha()}
-    letters = sum(len(key) * count for key, count in words.items())  # some scripts have no spaces
-    english = sum(count for key, count in words.items() if key in FUNCTION_WORDS)
-    return letters >= 60 and english < _LEAST_SHARE * sum(words.values())
+def is_foreign(text: str, english_words: Container[str] = ()) -> bool:
+    """Whether a text is clearly not English. `english_words` spare most texts the detector's time."""
+    words = [word for word in _WORD.findall(text[:_OPENING].lower()) if word]
+    familiar = sum(word in english_words or word in FUNCTION_WORDS for word in words)
+    if familiar >= _FAMILIAR * len(words):
+        return False
+    scores = dict(_detector().rank(" ".join(words)))
+    return max(scores.values()) - scores["en"] > _SURE
+
+
+def mostly_english(texts: Sequence[str]) -> bool:
+    sample = texts[:: 1 + len(texts) // _SAMPLE]
+    return 2 * sum(map(is_foreign, sample)) <= len(sample)
+
+
+def scripts(text: str) -> Counter[str]:
+    """How much of a text is in each script, such as "LATIN" or "CYRILLIC"."""
+    found: Counter[str] = Counter()
+    for letter, count in Counter(filter(str.isalpha, text)).items():
+        name = unicodedata.name(letter, "UNKNOWN").split()[0]
+        name = _SAME_SCRIPT.get(name, name)
+        found[name] += count * _LETTERS_WORTH.get(name, 1)
+    return found
+
+
+@cache
+def _detector() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)

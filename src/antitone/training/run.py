@@ -24,7 +24,7 @@ class Run:
     candidates: Candidates
     display: Display = field(default_factory=Display)
     words: dict[str, int] = field(default_factory=dict)  # those that a model may hold, commonest first
-    foreign: bool = False  # whether the texts look like another language than English
+    english: bool = True  # whether most of the training texts are
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
     neutralised: list[Neutralised] = field(default_factory=list)

@@ -61,6 +61,7 @@ def describe(result: Audit, shown: int = 10) -> str:
         title = f"Consistency on {result.scores.pairs:,} pairs"
         rows.insert(3, [title, *(percent(m.scores.pair_consistency) for m in models)])
     lines = [*table(rows), ""]
+    lines += [f"{count:,} texts were not read ({why})." for why, count in result.scores.unread.items()]
     if not result.readable:
         lines.append("English words of sentiment do not explain these labels: these terms may carry it.")
     if not result.shortcuts:

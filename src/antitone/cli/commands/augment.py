@@ -40,7 +40,8 @@ def augment(
     with table_writer(output, inputs=[inputs.model, *data]) if output else nullcontext() as write:
         opened = inputs.open_model()
         examples, done, rewritten = inputs.examples(data, opened), 0, 0
-        options.warn_if_foreign(examples.texts)
+        if foreign := sum(map(opened.literacy.not_english, examples.texts)):
+            note(f"{foreign:,} texts did not look English, the only language that can be rewritten.")
         families = augmentation.augment(opened, examples, count, protect, open_filler(infill, opened, note))
         while chunk := list(islice(families, 500)):
             if write:

@@ -21,11 +21,10 @@ if TYPE_CHECKING:
 @options.as_json
 def evaluate(inputs: options.Inputs, data: Sequence[Path], as_json: bool) -> None:
     """Score a model on labelled texts."""
-    from antitone.model.metrics import score
+    from antitone.model.metrics import evaluate as score
 
     opened = inputs.open_model()
-    examples = inputs.examples(data, opened)
-    scores = score(opened.probabilities(examples.texts), examples)
+    scores = score(opened, inputs.examples(data, opened))
     click.echo(json_line(scores) if as_json else describe(scores))
 
 
@@ -42,6 +41,11 @@ def describe(scores: Scores) -> str:
     return "\n".join(
         [
             f"Texts              {scores.n:,}",
+            *(f"Not read           {count:,} ({why})" for why, count in scores.unread.items()),
+            *(
+                [f"Not English        {scores.foreign:,}, which the model only half reads"]
+                * bool(scores.foreign)
+            ),
             f"Accuracy           {scores.accuracy:.1%} (95% interval {low:.1%} to {high:.1%})",
             f"Macro F1           {scores.macro_f1:.3f}",
             f"AUC                {'needs two classes' if scores.auc is None else f'{scores.auc:.3f}'}",

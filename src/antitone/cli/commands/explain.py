@@ -36,11 +36,12 @@ def explain(
         from antitone.explain import explaining
 
         opened = inputs.open_model()
-        for rows in chunks:
-            for explanation in explaining.explain(opened, rows.texts):
-                if as_json or not output:
-                    click.echo(json_line(explanation) if as_json else describe(explanation))
-                yield explanation
+        with options.tallying() as tally:
+            for rows in chunks:
+                for explanation in tally.counting(explaining.explain(opened, rows.texts)):
+                    if as_json or not output:
+                        click.echo(json_line(explanation) if as_json else describe(explanation))
+                    yield explanation
 
     if output:
         from antitone.explain.explanations import page
@@ -53,7 +54,9 @@ def explain(
 
 
 def describe(explanation: Explanation) -> str:
-    verdict = f"{explanation.label} ({explanation.probabilities[explanation.label]:.0%})"
+    verdict = (
+        f"{explanation.label} ({explanation.confidence:.0%})" if explanation.label else explanation.caution
+    )
     if deciding := explanation.deciding_words[:8]:
         verdict += f", decided by: {', '.join(deciding)}"
     return f"{printable(verdict)}\n  {''.join(map(_draw, explanation.pieces()))}"

@@ -36,15 +36,15 @@ def flip(
 ) -> None:
     """Rewrite each text to the opposite sentiment."""
     from antitone.rewriting import flipping
+    from antitone.rewriting.rewrites import ONLY_ENGLISH
 
     chunks = inputs.rows(data, texts)
     opened = inputs.open_model()
     filler = flipping.open_filler(infill, opened, note)
-    for number, rows in enumerate(chunks):
-        if not number:
-            options.warn_if_foreign(rows.texts)
-        for result in flipping.flip(opened, rows.texts, count, to, protect, filler):
-            click.echo(json_line(result) if as_json else describe(result))
+    with options.tallying(foreign=ONLY_ENGLISH) as tally:
+        for rows in chunks:
+            for result in tally.counting(flipping.flip(opened, rows.texts, count, to, protect, filler)):
+                click.echo(json_line(result) if as_json else describe(result))
 
 
 def describe(result: Flip) -> str:
@@ -57,4 +57,6 @@ def describe(result: Flip) -> str:
         f"{printable(each.outcome)}: {apply_edits(result.text, each.edits, printable, changed)}"
         for each in result.rewrites
     ]
-    return "\n  ".join([printable(f"{result.label}: {result.text}"), *(lines or ["no rewrite found"])])
+    return "\n  ".join(
+        [printable(f"{result.label or 'no label'}: {result.text}"), *(lines or [result.why_none])]
+    )

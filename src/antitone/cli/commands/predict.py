@@ -18,7 +18,7 @@ from antitone.errors import InputError
 
 if TYPE_CHECKING:
     from antitone.data.table import Rows
-    from antitone.model.model import Prediction
+    from antitone.model.model import Model, Prediction
 
 
 @click.command()
@@ -63,13 +63,14 @@ def predict(
                     raise
                 note(f"Skipped: {error}")
 
-    with closing(_labelled(inputs, jobs(), cluster, as_json)) as labelled:
+    model = inputs.open_model("cpu" if cluster else None)
+    with options.tallying() as tally, closing(_labelled(inputs, model, jobs(), cluster, as_json)) as labelled:
         for table, done in groupby(labelled, lambda job: job[0]) if folder else [(output, labelled)]:
             with table_writer(table, inputs=[inputs.model, *data]) if table else nullcontext() as write:
                 for _, rows, predictions in done:
-                    count += len(predictions)
+                    count += len(list(tally.counting(predictions)))
                     if write:
-                        write(rows, _columns(predictions))
+                        write(rows, _columns(predictions, model))
                     if as_json or not write:
                         click.echo("\n".join(map(json_line if as_json else describe, predictions)))
                 if not count:
@@ -86,10 +87,13 @@ def _with_file(path: Path, rows: Rows) -> Rows:
 
 
 def _labelled(
-    inputs: options.Inputs, jobs: Iterable[tuple[Path | None, Rows]], cluster: str | None, with_rewrites: bool
+    inputs: options.Inputs,
+    model: Model,
+    jobs: Iterable[tuple[Path | None, Rows]],
+    cluster: str | None,
+    with_rewrites: bool,
 ) -> Generator[tuple[Path | None, Rows, list[Prediction]], None, None]:
     if cluster is None:
-        model = inputs.open_model()
         yield from ((table, rows, model.predictions(rows.texts, with_rewrites)) for table, rows in jobs)
         return
     from antitone.cluster import predict
@@ -102,16 +106,19 @@ def _labelled(
 
 
 def describe(prediction: Prediction) -> str:
+    if prediction.probabilities is None:
+        return printable(f"no label ({prediction.unread})  {prediction.text}")
     width = max(map(len, prediction.probabilities))
     side = f"{prediction.side:<10}  " if prediction.side else ""
-    confidence = prediction.probabilities[prediction.label]
-    return printable(f"{prediction.label:<{width}}  {confidence:4.0%}  {side}{prediction.text}")
+    return printable(f"{prediction.label:<{width}}  {prediction.confidence:4.0%}  {side}{prediction.text}")
 
 
-def _columns(predictions: list[Prediction]) -> dict[str, list[Any]]:
+def _columns(predictions: list[Prediction], model: Model) -> dict[str, list[Any]]:
     columns: dict[str, list[Any]] = {"predicted_label": [each.label for each in predictions]}
-    for name in predictions[0].probabilities:
-        columns[f"probability_{name}"] = [round(each.probabilities[name], 6) for each in predictions]
-    if predictions[0].side:
+    for name in model.scale.names:
+        columns[f"probability_{name}"] = [
+            each.probabilities and round(each.probabilities[name], 6) for each in predictions
+        ]
+    if model.predictor.has_sides:
         columns["deciding_side"] = [each.side for each in predictions]
     return columns

@@ -43,6 +43,7 @@ class BlendPredictor(Predictor):
     """DSA's: `dual` reads the text and its reversal by rule, and may override `original`."""
 
     kind: ClassVar[str] = "blend"
+    has_sides: ClassVar[bool] = True
     original: SinglePredictor
     dual: SinglePredictor
     candidates: Candidates

@@ -25,6 +25,7 @@ Spelling = Callable[[int], str]
 class TwoSides(Predictor):
     """Eq. 9. A `tau` of None lets the other side decide alone: the paper's "-ant" ablation."""
 
+    has_sides: ClassVar[bool] = True
     original: SinglePredictor
     tau: float | None
     calibration: Calibration

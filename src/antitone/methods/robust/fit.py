@@ -27,7 +27,7 @@ _SIGNIFICANT = 2.5  # the z of a sign test; more than the usual 2, since tau is 
 
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor | MirrorPredictor:
-    readable = not run.foreign and table_explains(train)
+    readable = run.english and table_explains(train)
     if not readable:
         run.display.say(
             "English words of sentiment do not explain these labels, or the texts are too few to tell. So "

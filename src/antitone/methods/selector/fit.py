@@ -58,7 +58,7 @@ def _algorithm(config: Config) -> Algorithm:
 
 def _embeddings(run: Run) -> Embeddings:
     """The default encoder's embeddings tell more than BERT-base's, but are English, and a download."""
-    config, foreign = run.config, run.foreign
+    config, foreign = run.config, not run.english
     own = config.pretrained and (foreign or Path(config.encoder).is_dir())
     if foreign and not (own or config.policy_embeddings):
         run.display.say(

@@ -98,7 +98,7 @@ def new_classifier(config: Config, classes: int, words: Sequence[str]) -> Classi
     if config.pretrained:
         tokenizer, encoder = load_pretrained(config.encoder, config.dropout)
     else:
-        tokenizer = WordTokenizer(sorted(words[: config.vocabulary_size]))  # an order that tells nothing
+        tokenizer = WordTokenizer.learn(words[: config.vocabulary_size])
         encoder = _from_scratch(config, len(tokenizer))
     return Classifier(ClassifierModule(encoder, classes).for_training(config), tokenizer)
 
