@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from http.client import HTTPConnection
 
 import httpx
 import pytest
@@ -127,15 +128,21 @@ def test_another_sites_page_is_refused_and_the_api_is_described(plain):
     assert "protect" in str(paths["/flip"]["post"]["requestBody"])
 
 
-def test_a_port_in_use_is_named():
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="Choose another"):
+def test_a_port_is_taken_while_its_server_still_loads():
+    with bind("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Choose another"):
         bind(*taken.getsockname())
 
 
+@pytest.fixture(scope="module")
+def exported(plain, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served") / "model"
+    plain.export(folder)
+    return folder
+
+
 @contextmanager
-def serving(classifier, folder):
-    classifier.export(folder / "model")
-    command = [sys.executable, "-m", "antitone", "serve", folder / "model", "--port=0", "--infill=none"]
+def serving(folder, program=("-m", "antitone")):
+    command = [sys.executable, *program, "serve", folder, "--port=0", "--infill=none"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             yield process, process.stderr.readline().split()[2].rstrip(",")
@@ -143,8 +150,8 @@ def serving(classifier, folder):
             process.kill()
 
 
-def test_a_signal_lets_a_request_in_hand_finish(plain, tmp_path):
-    with serving(plain, tmp_path) as (process, address):
+def test_a_signal_lets_a_request_in_hand_finish(exported):
+    with serving(exported) as (process, address):
         assert address.startswith("http://127.0.0.1:")
         body = json.dumps({"texts": ["The meal is good."]}).encode()
         with socket.create_connection(("127.0.0.1", int(address.rpartition(":")[2]))) as connection:
@@ -159,12 +166,39 @@ def test_a_signal_lets_a_request_in_hand_finish(plain, tmp_path):
         assert process.wait(20) == 0 and not process.stderr.read()
 
 
+NEVER_DONE = """
+import sys, threading
+from antitone.cli import main
+from antitone.server import service, serving
+
+def flip(*_):
+    print("working", file=sys.stderr, flush=True)
+    threading.Event().wait()
+
+service.flip, serving._GRACE = flip, 0.1
+main()
+"""
+
+
+def test_work_that_outlasts_the_grace_is_refused_and_the_server_exits_cleanly(exported):
+    with serving(exported, ("-c", NEVER_DONE)) as (process, address):
+        rewriting, uploading, page = (HTTPConnection(address.removeprefix("http://")) for _ in range(3))
+        uploading.request("POST", "/predict", "{", {"Content-Length": "9"})
+        rewriting.request("POST", "/flip", '{"texts": ["The meal is good."]}')
+        assert process.stderr.readline() == "working\n"
+        page.request("POST", "/", "text=The+meal+is+good.")
+        assert page.getresponse().status == 200
+        process.send_signal(signal.SIGTERM)
+        assert [each.getresponse().status for each in (rewriting, uploading)] == [503, 503]
+        assert process.wait(20) == 0 and "Traceback" not in process.stderr.read()
+
+
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the path")
-def test_the_page_shows_a_typed_reviews_prediction_words_and_rewrites(plain, tmp_path):
+def test_the_page_shows_a_typed_reviews_prediction_words_and_rewrites(exported):
     from playwright.sync_api import sync_playwright
 
     text = "\nThe meal is good. </textarea><img src=x> 😀"
-    with serving(plain, tmp_path) as (_, address), sync_playwright() as driver:
+    with serving(exported) as (_, address), sync_playwright() as driver:
         sandbox = os.geteuid() != 0  # it cannot start for root
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"), chromium_sandbox=sandbox)
         page, fetched = browser.new_page(), []

@@ -25,15 +25,22 @@ def flip(
     to: str | None = None,
     protect: Sequence[str] = (),
     filler: Filler | None = None,
+    pause: Callable[[], None] = lambda: None,
 ) -> Iterator[Flip]:
     """Without `to`, the target is any label on the other side of the scale's middle."""
     check_count(n)
-    rewrite = partial(_flip, n=n, to=to, protect=protect, filler=filler)
+    rewrite = partial(_flip, n=n, to=to, protect=protect, filler=filler, pause=pause)
     return model.answers(texts, rewrite, lambda text, why: Flip(text, None, [], why))
 
 
 def _flip(
-    model: Model, texts: Sequence[str], n: int, to: str | None, protect: Sequence[str], filler: Filler | None
+    model: Model,
+    texts: Sequence[str],
+    n: int,
+    to: str | None,
+    protect: Sequence[str],
+    filler: Filler | None,
+    pause: Callable[[], None],
 ) -> Iterator[Flip]:
     names, sides = model.scale.names, model.scale.sides
     chosen = None if to is None else np.arange(len(names)) == model.scale.index(to)
@@ -45,7 +52,7 @@ def _flip(
             for text, label in zip(chunk, cached.log_probs(chunk).argmax(1).tolist(), strict=True)
         ]
         english = [each for each in searches if not model.literacy.not_english(each.text)]
-        search.run(english, cached, filler, n, protected)
+        search.run(english, cached, filler, n, protected, pause=pause)
         texts_tried = {each.text for each in english}
         for each in searches:
             found = each.hits()[:n] or each.ranked()[:1]

@@ -1,8 +1,9 @@
 """Reverse the sentiment of single sentences, in stages from the surest edits to the boldest."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,6 +26,15 @@ _INSERTION = -2.0  # a word put in leaves the old sentiment standing
 _SECOND_CHOICE = -3.5  # against the option in use
 # For each sentence
 _TRIALS, _UNLISTED, _INSERTIONS, _PREDICATES = 12, 3, 4, 3
+_STEP = 128  # sentences, or questions to the filler, between two pauses
+
+Item = TypeVar("Item")
+
+
+def in_steps(items: Sequence[Item], pause: Callable[[], None]) -> Iterator[Sequence[Item]]:
+    for start in range(0, len(items), _STEP):
+        pause()
+        yield items[start : start + _STEP]
 
 
 @dataclass(eq=False)
@@ -99,8 +109,8 @@ class Sentence:
 class Reverser:
     """Each step takes many sentences, so that the models read in batches."""
 
-    def __init__(self, cached: CachedModel, filler: Filler | None) -> None:
-        self._cached, self._filler = cached, filler
+    def __init__(self, cached: CachedModel, filler: Filler | None, pause: Callable[[], None]) -> None:
+        self._cached, self._filler, self._pause = cached, filler, pause
 
     def score(self, sentences: Sequence[Sentence]) -> None:
         values = self._cached.polarities([apply_edits(each.text, each.edits()) for each in sentences])
@@ -167,5 +177,9 @@ class Reverser:
     def _ranked(self, sentences: Sequence[Sentence], sites: Sequence[Sequence[Site]]) -> list[list[Choice]]:
         listed = list(zip(sentences, sites, strict=True))
         asked = [Question(s.text, s.words, site, s.edits_besides(site)) for s, own in listed for site in own]
-        ranked = iter(self._filler.rank(asked) if self._filler else [by_rule(each.site) for each in asked])
+        ranked = (
+            options
+            for step in in_steps(asked, self._pause)
+            for options in (self._filler.rank(step) if self._filler else [by_rule(q.site) for q in step])
+        )
         return [sentence.choices(own, islice(ranked, len(own))) for sentence, own in listed]

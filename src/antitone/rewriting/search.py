@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 import numpy as np
 
 from antitone.rewriting.cached_model import CachedModel
 from antitone.rewriting.fills import Filler
-from antitone.rewriting.reversal import Reverser, Sentence
+from antitone.rewriting.reversal import Reverser, Sentence, in_steps
 from antitone.rewriting.rewrites import Rewrite
 from antitone.text.edits import Edit, apply_edits, merge_edits
 from antitone.text.sentences import sentences
@@ -51,41 +52,51 @@ def run(
     n: int,
     protect: Terms,
     bold: bool = True,
+    pause: Callable[[], None] = lambda: None,
 ) -> None:
-    """Look for `n` rewrites in each. Unless `bold`, edit only what the table of sentiment words knows."""
+    """Look for `n` rewrites in each. Unless `bold`, edit only what the table of sentiment words knows.
+
+    `pause` is called between steps, each a few sentences or one draft of each text. It may raise to stop.
+    """
     searches = [search for search in searches if search.target.any() and not search.target[search.label]]
-    reverser = Reverser(cached, filler)
+    reverser = Reverser(cached, filler, pause)
     for search in searches:
         side = 1 if search.target.argmax() < search.label else -1
-        search.parts = [Sentence(search.text[a:b], a, side, protect) for a, b in sentences(search.text)]
+        for spans in in_steps(sentences(search.text), pause):
+            search.parts += [Sentence(search.text[a:b], a, side, protect) for a, b in spans]
     parts = [part for search in searches for part in search.parts]
     alone = {search.parts[0] for search in searches if len(search.parts) == 1}
 
     def short_of_goal(part: Sentence) -> bool:
         return part.lean < (_REVERSED if part in alone else _QUIET)
 
-    reverser.score(parts)
-    reverser.reverse_sure([part for part in parts if part.lean < _REVERSED or part in alone])
+    def check(searches: Sequence[Search], drafts: Callable[[Search], Iterable[list[Edit]]]) -> None:
+        # The first draft of each text, then the second...
+        for row in zip_longest(*map(drafts, searches)):
+            pause()
+            _check([(search, edits) for search, edits in zip(searches, row, strict=True) if edits], cached)
+
+    for step in in_steps(parts, pause):
+        reverser.score(step)
+        reverser.reverse_sure([part for part in step if part.lean < _REVERSED or part in alone])
     # One label of a fine scale may lie short of a whole reversal.
-    _check(
-        [search for search in searches if search.target.sum() == 1 < len(search.target) - 1], cached, _steps
-    )
-    left = list(filter(short_of_goal, parts))
-    reverser.offer_unsure(left)
-    for _ in range(_ROUNDS):
-        left = list(filter(short_of_goal, reverser.update_policy(left)))
-    _check(searches, cached, lambda search: [search.edits()])
+    check([search for search in searches if search.target.sum() == 1 < len(search.target) - 1], _steps)
+    for left in in_steps(list(filter(short_of_goal, parts)), pause):
+        reverser.offer_unsure(left)
+        for _ in range(_ROUNDS):
+            left = list(filter(short_of_goal, reverser.update_policy(left)))
+    check(searches, lambda search: [search.edits()])
 
     for _ in range(_BOLD_ROUNDS * bold):
         unconvinced = [search for search in searches if not search.convinced]
         worst = (sorted(search.parts, key=lambda part: part.lean)[:_BOLD_SENTENCES] for search in unconvinced)
-        left = [part for listed in worst for part in listed if part.lean < _REVERSED]
-        reverser.offer_extra_sites(left)
-        reverser.update_policy(left)
-        _check(unconvinced, cached, lambda search: [search.edits()])
+        for step in in_steps([part for listed in worst for part in listed if part.lean < _REVERSED], pause):
+            reverser.offer_extra_sites(step)
+            reverser.update_policy(step)
+        check(unconvinced, lambda search: [search.edits()])
     for variant in range(1, 2 * n + 1):  # some fail, or repeat another
         wanting = [search for search in searches if len(search.hits()) < n]
-        _check(wanting, cached, lambda search: [search.edits(variant)])  # noqa: B023
+        check(wanting, lambda search: [search.edits(variant)])  # noqa: B023
 
 
 def _steps(search: Search) -> Iterator[list[Edit]]:
@@ -101,10 +112,7 @@ def _steps(search: Search) -> Iterator[list[Edit]]:
         yield from map(search.edits, range(len(choices[0][1].options)))
 
 
-def _check(
-    searches: Sequence[Search], cached: CachedModel, drafts: Callable[[Search], Iterable[list[Edit]]]
-) -> None:
-    trials = [(search, edits) for search in searches for edits in drafts(search) if edits]
+def _check(trials: Sequence[tuple[Search, list[Edit]]], cached: CachedModel) -> None:
     texts = [apply_edits(search.text, edits) for search, edits in trials]
     for (search, edits), text, values in zip(trials, texts, np.exp(cached.log_probs(texts)), strict=True):
         target, label = search.target, int(values.argmax())

@@ -1,5 +1,6 @@
 """The routes."""
 
+import asyncio
 import json
 from collections.abc import AsyncIterator, Sequence
 from importlib.metadata import version
@@ -26,7 +27,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
     400: {"description": "The body is not JSON."},
     413: {"description": "The body is too large."},
     422: {"description": "A field is missing or wrong."},
-    503: {"description": "The queue is full. Try again."},
+    503: {"description": "The queue is full, or the server is stopping. Try again."},
 }
 
 
@@ -76,6 +77,21 @@ def create_app(service: Service) -> FastAPI:
         except (ValueError, RecursionError) as error:
             raise HTTPException(400, f'The body is not JSON: {error}. Send {{"texts": ["..."]}}.') from None
 
+    async def answer(
+        request: Request, action: str, texts: list[str], options: FlipOptions | None = None
+    ) -> Sequence[Any]:
+        """Once the body has been read, the only message left to receive is that the client has gone."""
+        work = asyncio.ensure_future(service.answer(action, texts, options))
+        gone = asyncio.ensure_future(request.receive())
+        try:
+            await asyncio.wait([work, gone], return_when=asyncio.FIRST_COMPLETED)
+            if not work.done():
+                raise HTTPException(400, "The client has gone.")
+            return work.result()
+        finally:
+            work.cancel()
+            gone.cancel()
+
     def described(shape: type[Texts], result: Any) -> dict[str, Any]:
         """The routes read their own bodies, to bound them, so the API's description is told their shapes."""
         content = {"application/json": {"schema": shape.model_json_schema()}}
@@ -87,23 +103,23 @@ def create_app(service: Service) -> FastAPI:
     @app.post("/predict", **described(Texts, Results[Prediction]))
     async def predict(request: Request) -> Response:
         """Each text's label and probabilities."""
-        return _results(await service.answer("predict", (await parsed(request, Texts)).texts))
+        return _results(await answer(request, "predict", (await parsed(request, Texts)).texts))
 
     @app.post("/explain", **described(Texts, Results[Explanation]))
     async def explain(request: Request) -> Response:
         """As /predict, with a score for each word. Offsets count Unicode code points."""
-        return _results(await service.answer("explain", (await parsed(request, Texts)).texts))
+        return _results(await answer(request, "explain", (await parsed(request, Texts)).texts))
 
     @app.post("/flip", **described(FlipTexts, Results[Flip]))
     async def flip(request: Request) -> Response:
         """Each text, rewritten to the opposite sentiment."""
         body = await parsed(request, FlipTexts)
         options = FlipOptions(body.n, None if body.to is None else str(body.to), tuple(body.protect))
-        return _results(await service.answer("flip", body.texts, options))
+        return _results(await answer(request, "flip", body.texts, options))
 
     @app.get("/health")
     async def health() -> dict[str, Any]:
-        """The server listens only once its model is ready."""
+        """The server answers only once its model is ready."""
         return {"status": "ok", "ready": True, "labels": service.model.scale.names}
 
     def part(name: str, **values: Any) -> str:
@@ -122,8 +138,8 @@ def create_app(service: Service) -> FastAPI:
             """The prediction shows while the rewrites are still being sought."""
             yield part("form", text=text)
             try:
-                yield part("explanation", result=(await service.answer("explain", [text]))[0])
-                yield part("rewrites", result=(await service.answer("flip", [text], FlipOptions(3)))[0])
+                yield part("explanation", result=(await answer(request, "explain", [text]))[0])
+                yield part("rewrites", result=(await answer(request, "flip", [text], FlipOptions(3)))[0])
             except HTTPException as error:
                 yield part("refusal", reason=error.detail)
 

@@ -1,66 +1,125 @@
-"""Gather the texts of many requests into one call of the model."""
+"""Share one thread among many requests: small ones are gathered into batches, and pass large ones."""
 
 import asyncio
-from collections import deque
+import threading
 from collections.abc import Callable, Hashable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from concurrent.futures import CancelledError, Future, InvalidStateError, ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import ContextVar, copy_context
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf, log
 from typing import Any
 
+from antitone.model.model import chunks
+
 Work = Callable[[list[str], Any], Sequence[Any]]  # from texts and their options to a result for each
+
+_SMALL = 1000  # characters: all requests below this are of tier 0
+_GROWTH = 4  # from each later tier to the next
+_pause: ContextVar[Callable[[], None]] = ContextVar("pause", default=lambda: None)
+
+
+def pause() -> None:
+    """Work calls this between its steps. It runs a smaller batch, or raises if nobody awaits this one."""
+    _pause.get()()
 
 
 class Overloaded(Exception):
     pass
 
 
-@dataclass
+@dataclass(eq=False)
 class _Job:
     texts: list[str]
     options: Hashable
-    answer: asyncio.Future[Sequence[Any]]
+    size: int  # characters
+    tier: int
+    answer: Future[Sequence[Any]] = field(default_factory=Future)
 
 
 class Batcher:
-    """A batch is whatever came while the last one ran, so a lone request never waits for company."""
+    """A batch is whatever came while the last one ran, so a lone request never waits for company.
+
+    At each `pause`, one batch of a lower tier runs inside the present one. So at most one of each tier is
+    half done and holds memory, and a stream of small requests slows a large one but never stops it.
+    """
 
     def __init__(self, work: Work, most_waiting: int, characters: int) -> None:
-        """A batch stops growing at `characters`."""
+        """A batch stops growing at `characters`, and `work` gets about so many at a time."""
         self._work, self._most_waiting, self._characters = work, most_waiting, characters
-        self._waiting: deque[_Job] = deque()
-        self._thread = ThreadPoolExecutor(1)
-        self._draining: asyncio.Task[None] | None = None
+        self._waiting: list[_Job] = []
+        self._lock, self._thread = threading.Lock(), ThreadPoolExecutor(1)
+        self.busy = False
 
-    async def answer(self, texts: list[str], options: Hashable = None) -> Sequence[Any]:
-        if len(self._waiting) >= self._most_waiting:
-            raise Overloaded
-        self._waiting.append(job := _Job(texts, options, asyncio.get_running_loop().create_future()))
-        if self._draining is None or self._draining.done():
-            self._draining = asyncio.create_task(self._drain())
-        return await job.answer
-
-    async def _drain(self) -> None:
-        while self._waiting:
-            jobs, size = [self._waiting.popleft()], 0
-            while self._waiting and self._waiting[0].options == jobs[0].options:
-                size += sum(map(len, jobs[-1].texts)) + len(jobs[-1].texts)
-                if size >= self._characters:
-                    break
-                jobs.append(self._waiting.popleft())
-            await self._run(jobs)
-
-    async def _run(self, jobs: list[_Job]) -> None:
-        texts, start = [text for job in jobs for text in job.texts], 0
+    async def answer(self, texts: list[str], options: Hashable = None, effort: float = 1) -> Sequence[Any]:
+        """`effort` is the work for each character, where 1 is usual. To cancel the call drops the work."""
+        size = sum(map(len, texts)) + len(texts)
+        tier = 0 if size * effort < _SMALL else 1 + int(log(size * effort / _SMALL, _GROWTH))
+        job = _Job(texts, options, size, tier)
+        with self._lock:
+            if len(self._waiting) >= self._most_waiting:
+                raise Overloaded
+            self._waiting.append(job)
+            if not self.busy:
+                self.busy = True
+                asyncio.get_running_loop().call_soon(self._thread.submit, self._drain)
         try:
-            results = await asyncio.wrap_future(self._thread.submit(self._work, texts, jobs[0].options))
+            return await asyncio.wrap_future(job.answer)
+        finally:
+            with self._lock, suppress(ValueError):
+                self._waiting.remove(job)
+
+    def _drain(self) -> None:
+        while True:
+            with self._lock:
+                if not (jobs := self._take(inf)):
+                    self.busy = False
+                    return
+            self._run(jobs)
+
+    def _take(self, below: float) -> list[_Job]:
+        """The oldest job below that tier, and the later ones that are like it."""
+        jobs: list[_Job] = []
+        size = 0
+        for job in self._waiting:
+            fits = (job.tier, job.options) == (jobs[0].tier, jobs[0].options) if jobs else job.tier < below
+            if fits and size < self._characters:
+                jobs.append(job)
+                size += job.size
+        for job in jobs:
+            self._waiting.remove(job)
+        return jobs
+
+    def _run(self, jobs: list[_Job]) -> None:
+        try:
+            results = copy_context().run(self._results, jobs)
         except Exception as error:
             if len(jobs) > 1:  # one request's fault must not fail its batch mates
                 for job in jobs:
-                    await self._run([job])
-            elif not jobs[0].answer.done():
-                jobs[0].answer.set_exception(error)
+                    self._run([job])
+            else:
+                with suppress(InvalidStateError):  # it was cancelled
+                    jobs[0].answer.set_exception(error)
             return
+        start = 0
         for job in jobs:
-            if not job.answer.done():
+            with suppress(InvalidStateError):
                 job.answer.set_result(results[start : start + len(job.texts)])
             start += len(job.texts)
+
+    def _results(self, jobs: list[_Job]) -> list[Any]:
+        _pause.set(partial(self._give_way, jobs))
+        results: list[Any] = []
+        for chunk in chunks([text for job in jobs for text in job.texts], self._characters):
+            pause()
+            results += self._work(list(chunk), jobs[0].options)
+        return results
+
+    def _give_way(self, jobs: list[_Job]) -> None:
+        with self._lock:
+            smaller = self._take(jobs[0].tier)
+        if smaller:
+            self._run(smaller)
+        if all(job.answer.cancelled() for job in jobs):
+            raise CancelledError

@@ -13,7 +13,8 @@ from antitone.explain.explaining import explain
 from antitone.model.model import Model
 from antitone.rewriting.fills import Filler
 from antitone.rewriting.flipping import check_count, flip, open_filler
-from antitone.server.batching import Batcher, Overloaded
+from antitone.server.batching import Batcher, Overloaded, pause
+from antitone.server.pausing import pausing
 
 # The most texts and characters in a request. Explaining and rewriting cost far more than predicting.
 SIZES = {"predict": (10_000, 2_000_000), "explain": (1000, 100_000), "flip": (1000, 100_000)}
@@ -30,11 +31,17 @@ class FlipOptions(NamedTuple):
     to: str | None = None
     protect: tuple[str, ...] = ()
 
+    @property
+    def effort(self) -> float:
+        """The search reads a text up to about twenty times over, and twice more for each rewrite."""
+        return (10 + self.n) / 11
+
 
 class Service:
     """Each action has a queue and a thread of its own, so that a slow one does not hold up a prediction."""
 
     def __init__(self, model: Model, infill: str | None, limits: Limits, note: Callable[[str], None]) -> None:
+        model = pausing(model)
         self.model, self.limits, self._infill, self._note = model, limits, infill, note
         self._batchers = {
             "predict": Batcher(lambda texts, _: model.predictions(texts), limits.queue, 100_000),
@@ -42,12 +49,16 @@ class Service:
             "flip": Batcher(self._flip, limits.queue, 5000),
         }
 
+    @property
+    def busy(self) -> bool:
+        return any(batcher.busy for batcher in self._batchers.values())
+
     @cached_property
     def filler(self) -> Filler | None:
         return open_filler(self._infill, self.model, self._note)
 
     def _flip(self, texts: list[str], how: FlipOptions) -> Sequence[Any]:
-        return list(flip(self.model, texts, how.n, how.to, how.protect, self.filler))
+        return list(flip(self.model, texts, how.n, how.to, how.protect, self.filler, pause))
 
     async def answer(
         self, action: str, texts: list[str], options: FlipOptions | None = None
@@ -67,7 +78,7 @@ class Service:
                 check_count(options.n)
                 if options.to is not None:
                     self.model.scale.index(options.to)
-            return await self._batchers[action].answer(texts, options)
+            return await self._batchers[action].answer(texts, options, options.effort if options else 1)
         except InputError as error:
             if isinstance(error.__cause__, MemoryError | RuntimeError):
                 raise HTTPException(503, "The server has too little memory for this request.") from None

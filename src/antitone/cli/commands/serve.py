@@ -1,5 +1,7 @@
 """`antitone serve`."""
 
+import os
+
 import click
 
 from antitone.cli import options
@@ -41,3 +43,5 @@ def serve(inputs: options.Inputs, host: str, port: int, max_body: int, max_queue
         if infill != DEFAULT_INFILL:
             service.filler  # noqa: B018  # a wrong name is refused now, and not at the first request
         serving.serve(create_app(service), listener, note)
+    if service.busy:  # Python would wait for that thread, and a step such as a download has no bound
+        os._exit(0)
