@@ -1,4 +1,5 @@
 import asyncio
+import html
 import json
 import os
 import shutil
@@ -15,6 +16,7 @@ import pytest
 
 from antitone import InputError
 from antitone.cli.terminal import json_line
+from antitone.model.reading import WHY_UNREAD
 from antitone.server.app import create_app
 from antitone.server.batching import Batcher
 from antitone.server.service import Limits, Service
@@ -36,8 +38,23 @@ def test_each_route_gives_the_rows_of_its_command(any_model):
     }
     for action, rows in expected.items():
         answer = asyncio.run(client.post(f"/{action}", json={"texts": texts}))
-        assert answer.json() == {"results": json.loads(json_line(rows))}
-        assert asyncio.run(client.post(f"/{action}", json={"texts": []})).json() == {"results": []}
+        assert answer.json() == {"results": json.loads(json_line(rows)), "unread": 1}
+        nothing = asyncio.run(client.post(f"/{action}", json={"texts": []}))
+        assert nothing.json() == {"results": [], "unread": 0}
+
+
+def test_an_unread_text_gets_no_label_and_is_counted(plain):
+    unread, client = {"empty": " ", "language": "这家餐厅的菜非常难吃"}, client_of(plain)
+    for action in ("predict", "explain", "flip"):
+        answer = asyncio.run(client.post(f"/{action}", json={"texts": [*unread.values(), "It is good."]}))
+        rows = [(row["unread"], row["label"]) for row in answer.json()["results"]]
+        assert rows == [("empty", None), ("language", None), (None, "positive")]
+        assert answer.json()["unread"] == 2
+    for reason, text in unread.items():
+        page = html.unescape(asyncio.run(client.post("/", data={"text": text})).text)
+        assert WHY_UNREAD[reason] in page and "<section" not in page
+    schemas = asyncio.run(client.get("/openapi.json")).json()["components"]["schemas"]
+    assert all("unread" in schemas[name]["properties"] for name in ("Flip", "Results_Flip_", "Prediction"))
 
 
 def test_requests_share_batches_and_each_gets_its_own_answer(plain, monkeypatch):

@@ -14,6 +14,7 @@ from starlette.requests import ClientDisconnect
 
 from antitone.explain.explanations import Explanation
 from antitone.model.model import Prediction
+from antitone.model.reading import WHY_UNREAD
 from antitone.pages import template
 from antitone.rewriting.rewrites import Flip
 from antitone.server.service import FlipOptions, Service
@@ -46,6 +47,7 @@ class FlipTexts(Texts):
 
 class Results(BaseModel, Generic[Row]):
     results: list[Row]
+    unread: Annotated[int, Field(description="How many texts have no label. Each one's `unread` says why.")]
 
 
 def create_app(service: Service) -> FastAPI:
@@ -138,7 +140,11 @@ def create_app(service: Service) -> FastAPI:
             """The prediction shows while the rewrites are still being sought."""
             yield part("form", text=text)
             try:
-                yield part("explanation", result=(await answer(request, "explain", [text]))[0])
+                [explanation] = await answer(request, "explain", [text])
+                if explanation.unread:
+                    yield part("refusal", reason=WHY_UNREAD[explanation.unread])
+                    return
+                yield part("explanation", result=explanation)
                 yield part("rewrites", result=(await answer(request, "flip", [text], FlipOptions(3)))[0])
             except HTTPException as error:
                 yield part("refusal", reason=error.detail)
@@ -149,4 +155,5 @@ def create_app(service: Service) -> FastAPI:
 
 
 def _results(rows: Sequence[Any]) -> Response:
-    return Response(json.dumps({"results": rows}, default=vars), media_type="application/json")
+    body = {"results": rows, "unread": sum(row.unread is not None for row in rows)}
+    return Response(json.dumps(body, default=vars), media_type="application/json")
