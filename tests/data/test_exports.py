@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from antitone.data.labels import LabelScale
-from antitone.data.reading import Reading, read_examples, read_rows
+from antitone.data.reading import read_examples, read_rows
+from antitone.data.source import Reading
 from antitone.errors import InputError
 
 CASES = Path(__file__).parent / "cases"

@@ -70,6 +70,10 @@ def test_labels_match_a_models_by_side(labels, scale, expected):
     assert placed(labels, scale) == expected
 
 
+def test_two_classes_leave_out_the_middle_of_a_scale_that_matches_class_by_class():
+    assert placed("1 2 3 4 5", LabelScale(tuple("01234")), classes=2) == "0 1 3 4"
+
+
 def test_what_is_matched_or_left_out_is_told():
     notes = []
     as_examples(list("abcd"), [1, 3, 3, 5], scale=TWO, note=notes.append)

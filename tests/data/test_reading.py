@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 
 from antitone.data.labels import LabelScale
 from antitone.data.limits import MAX_TEXT_CHARACTERS
-from antitone.data.reading import Reading, read_examples, read_rows
+from antitone.data.reading import read_examples, read_rows
+from antitone.data.source import Reading
 from antitone.errors import InputError
 
 TEXTS = ['A "fine", cheap 3/5', "It’s a dull café; avoid", "No", "Loved the soup, the bread, the view"]

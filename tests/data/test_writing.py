@@ -11,7 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from antitone.data.reading import Rows, read_rows
+from antitone.data.reading import read_rows
+from antitone.data.table import Rows
 from antitone.data.writing import table_writer
 from antitone.errors import InputError
 

@@ -165,7 +165,8 @@ class Inputs:
 
     def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
         from antitone.data.in_memory import as_texts
-        from antitone.data.reading import Rows, read_rows
+        from antitone.data.reading import read_rows
+        from antitone.data.table import Rows
 
         if (data is None) == (not texts):
             raise InputError('Give one source of texts: a file, - for standard input, or --text "...".')

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -121,13 +121,13 @@ def find_texts(source: Source, fields: list[Field]) -> list[Field]:
     # Sentences outweigh what is under half as long, such as their titles.
     least = min(4, max((length[field.keys] for field in found), default=0) / 2)
     found = [field for field in found if length[field.keys] >= least]
-    return [_best(source, fields, "text", found, lambda field: _rank(field, "text"))]
+    best = max((_rank(field, "text") for field in found), default=0)
+    return [_only(source, fields, "text", [field for field in found if _rank(field, "text") == best])]
 
 
 def find_label(source: Source, fields: list[Field], texts: list[Field], has_header: bool) -> Field:
     if source.options.label_column is not None:
-        field = _given(source, fields, "label", source.options.label_column)
-        if field in texts:
+        if (field := _given(source, fields, "label", source.options.label_column)) in texts:
             raise source.fault(f"the column {quoted([field.name])} cannot be both the text and the label.")
         return field
     others = [field for field in fields if field not in texts and (field.values or _rank(field, "label"))]
@@ -145,26 +145,19 @@ def find_label(source: Source, fields: list[Field], texts: list[Field], has_head
             return 0.1 * (len(others) == 1 and repeats if has_header else len(others) == 1 or fits * repeats)
         return rank if (fits or (rank == 3 and labels)) and not field.is_aside else rank / 4
 
-    return _best(source, fields, "label", list(filter(score, others)), score)
+    best = max(map(score, others), default=0)
+    return _only(source, fields, "label", [field for field in others if score(field) == best > 0])
 
 
 def _given(source: Source, fields: list[Field], role: str, wanted: str) -> Field:
     found = [field for field in fields if field.name == wanted]
     found = found or [field for field in fields if is_named(field.name, wanted)]
     found = found or [field for field in fields if str(int(field.keys[0]) + 1) == wanted]
-    return _best(source, fields, role, found, lambda _: 0, f"column {wanted!r}")
+    return _only(source, fields, role, found, f"column {wanted!r}")
 
 
-def _best(
-    source: Source,
-    fields: list[Field],
-    role: str,
-    found: list[Field],
-    score: Callable[[Field], float],
-    sought: str = "",
-) -> Field:
-    best = max(map(score, found), default=0)
-    if len(found := [field for field in found if score(field) == best]) == 1:
+def _only(source: Source, fields: list[Field], role: str, found: list[Field], sought: str = "") -> Field:
+    if len(found) == 1:
         return found[0]
     names = quoted((field.name for field in found or fields), 200)
     cause = f"the {role} could be in any of" if found else f"found no {sought or role + ' column'} among"

@@ -26,9 +26,7 @@ class Examples:
     groups: list[str] | None = None  # rows with the same non-empty value are versions of one text
     weights: np.ndarray | None = None  # how much each row counts; None: all alike
     skipped: Mapping[str, int] = field(default_factory=dict)  # how many rows reading left out, by reason
-    left_out: Sequence[
-        int
-    ] = ()  # the positions of neutral rows that had no class, among those given in Python
+    left_out: Sequence[int] = ()  # the positions of neutral rows given in Python that had no class
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -9,7 +9,8 @@ import numpy as np
 from antitone.data.examples import Examples
 from antitone.data.labels import LabelError, LabelScale
 from antitone.data.matching import place_labels
-from antitone.data.reading import Reading, checked_text
+from antitone.data.reading import checked_text
+from antitone.data.source import Reading
 from antitone.errors import InputError
 
 

@@ -50,7 +50,8 @@ def place_labels(
     kept = [name for name in names if sides.get(name) != 0 or (0 in scale.sides and options.classes != 2)]
     if not kept:
         raise InputError("Every label is in the middle, which two classes leave out. Add other rows.")
-    places = _in_order(names, sides, scale) or {name: _place(name, sides, scale) for name in kept}
+    in_order = _in_order(names, sides, scale)
+    places = {name: in_order[name] if in_order else _place(name, sides, scale) for name in kept}
     if any(name not in scale or scale.index(name) != place for name, place in places.items()):
         classes = (
             (name, sorted(n for n in places if places[n] == at)) for at, name in enumerate(scale.names)

@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,8 +20,6 @@ from antitone.data.matching import place_labels
 from antitone.data.source import Reading, Source
 from antitone.data.table import Record, Rows, Table, as_text
 from antitone.errors import InputError
-
-__all__ = ["NoRows", "Reading", "Rows", "checked_text", "read_examples", "read_rows"]
 
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")  # left in JSON by cutting a text inside an emoji
 _UNDECODED = re.compile("[\udc80-\udcff]")  # a byte that is not in the file's encoding
@@ -40,7 +39,8 @@ class NoRows(InputError):
 
 
 class _Example(NamedTuple):
-    place: tuple[Source, int]
+    source: Source
+    number: int
     text: str
     label: str
     pair: str
@@ -62,7 +62,7 @@ def read_examples(
         values = [row.label for row in rows]
         scale, places = place_labels(values, scale, options, lambda line: note(f"{files}: {line}"), column)
     except LabelError as error:
-        source, number = rows[values.index(error.value)].place
+        source, number = rows[values.index(error.value)][:2]
         skip = f"To leave out its rows, give --skip-label {shlex.quote(error.value[:80])}."
         error.args = source.fault(f"{error} {skip}", number).args
         raise
@@ -80,19 +80,17 @@ def read_rows(
 ) -> Iterator[Rows]:
     """Every row of a file, in order and at most `size` at a time. A missing text is empty."""
     source = Source(path, options, note)
-    with _opened(source) as (table, fields, records):
+    with _opened(source) as (table, fields):
         texts = find_texts(source, fields)
         if len(fields) > 1:
             source.tell(f"text is in {quoted(field.name for field in texts)}")
-        while chunk := list(islice(records, size)):
+        while chunk := list(islice(table.records, size)):
             found = [_text(source, record, texts) for record in chunk]
             yield Rows(found, table.columns, [cells for _, cells in chunk], table.types)
 
 
 @contextmanager
-def _opened(
-    source: Source, needs_labels: bool = False
-) -> Iterator[tuple[Table, list[Field], Iterator[Record]]]:
+def _opened(source: Source, needs_labels: bool = False) -> Iterator[tuple[Table, list[Field]]]:
     def is_decoded(record: Record) -> bool:
         if damaged := source.options.skip_bad_rows and _UNDECODED.search("".join(map(as_text, record[1]))):
             source.bad_row(record[0], "it has bytes that are not in the file's encoding")
@@ -103,7 +101,7 @@ def _opened(
         if not (head := list(islice(records, HEAD_ROWS))):
             name = "Standard input" if source.path == STANDARD_INPUT else source.path
             raise NoRows(f"{name} has no rows of data. Check that the export finished.")
-        yield table, find_fields(table, head), chain(head, records)
+        yield replace(table, records=chain(head, records)), find_fields(table, head)
     for reason, described in _SKIPPED.items():
         if rows := sorted(source.skipped[reason]):
             listed = ", ".join(map(str, rows[:10])) + ", ..." * (len(rows) > 10)
@@ -136,26 +134,24 @@ def _labelled_rows(source: Source, declared: LabelScale) -> tuple[list[_Example]
     if source.path == STANDARD_INPUT:
         raise InputError("Standard input holds texts without labels. Give labelled data as a file.")
     rows, unwanted = [], {meaning(name) for name in source.options.skip_labels}
-    with _opened(source, needs_labels=True) as (table, fields, records):
+    with _opened(source, needs_labels=True) as (table, fields):
         texts = find_texts(source, fields)
         labels = find_label(source, fields, texts, table.has_header)
         pairs = [field for field in fields if words(field.name) in (["pair"], ["pair", "id"])][:1]
         verdicts = [(field, _TURNED_DOWN[field.name]) for field in fields if field.name in _TURNED_DOWN]
         source.tell(f"text is in {quoted(field.name for field in texts)}, labels in {labels.name!r}")
-        for number, cells in records:
-            text, label = _text(source, (number, cells), texts), as_label(labels.cell(cells))
+        for record in table.records:
+            text, label = _text(source, record, texts), as_label(labels.cell(cells := record[1]))
             if any(as_text(field.cell(cells)) in refusals for field, refusals in verdicts):
-                source.skipped["rejected"].add(number)
+                source.skipped["rejected"].add(record[0])
             elif meaning(label) in unwanted:
-                source.skipped["unwanted"].add(number)
+                source.skipped["unwanted"].add(record[0])
             elif text and (not is_missing(label) or label in declared):
-                rows.append(
-                    _Example((source, number), text, label, _text(source, (number, cells), pairs).strip())
-                )
+                rows.append(_Example(source, record[0], text, label, _text(source, record, pairs).strip()))
             elif any(as_text(cell).strip() for cell in cells):
-                source.skipped["unlabelled" if text else "empty"].add(number)
+                source.skipped["unlabelled" if text else "empty"].add(record[0])
         if rows and rows[-1].text.strip(" :").casefold() in ("total", "totals", "grand total", "sum"):
-            source.tell(f"skipped row {rows.pop().place[1]}, which is a total")
+            source.tell(f"skipped row {rows.pop().number}, which is a total")
     if not rows:
         raise source.fault("no row has both a text and a label. Check --text-column and --label-column.")
     return rows, labels.name

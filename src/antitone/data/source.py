@@ -65,10 +65,6 @@ class Source:
             raise self.fault(f"the archive holds {len(names)} files. Unpack it, and name those to read.")
         return names[0]
 
-    @property
-    def kind(self) -> str:
-        return suffix(Path(self.member or self.path))
-
     def open_bytes(self) -> IO[bytes]:
         if self.member:
             with zipfile.ZipFile(self.path) as archive:  # its file stays open as long as the member does
@@ -83,15 +79,18 @@ class Source:
             sample = stream.read(MAX_ENCODING_BYTES)
         guess = chardet.detect(sample, max_bytes=MAX_ENCODING_BYTES, include_encodings=_ENCODINGS.split())
         name = guess["encoding"] or "utf-8"
-        if name.lower().startswith("utf") or _is_mostly_utf8(sample):
-            return name if name.lower().startswith("utf") else "utf-8"
+        if name.lower().startswith("utf"):
+            return name
+        # A cut character is damage to report. Read in another encoding, it would garble every accent.
+        text = sample.decode(errors="replace")
+        if len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd"):
+            return "utf-8"
         self.tell(f"not UTF-8; read as {name}. If letters look wrong, give --encoding")
         return name
 
     def open(self) -> IO[str]:
         errors = "surrogateescape" if self.options.skip_bad_rows else "strict"
-        encoding = self.options.encoding or self.encoding
-        return io.TextIOWrapper(self.open_bytes(), encoding, errors, newline="")
+        return io.TextIOWrapper(self.open_bytes(), self.options.encoding or self.encoding, errors, newline="")
 
     def lines(self, stream: IO[str] | None = None) -> Iterator[str]:
         """With their ends. Each call reads the file afresh."""
@@ -106,9 +105,3 @@ class Source:
         """Enough of the beginning to tell the format by."""
         with self.open() as stream:
             return stream.read(1 << 14).removeprefix("\ufeff")
-
-
-def _is_mostly_utf8(sample: bytes) -> bool:
-    """A cut character is damage to report. Read as Windows-1252, it would garble every other accent."""
-    text = sample.decode(errors="replace")
-    return len(text) - len(text.encode("ascii", "ignore")) >= 2 * text.count("\ufffd")

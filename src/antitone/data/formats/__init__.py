@@ -13,7 +13,7 @@ from antitone.data.formats.folders import read_folder
 from antitone.data.formats.json_records import read_json
 from antitone.data.formats.lines import plain_lines, read_lines
 from antitone.data.formats.workbooks import read_workbook
-from antitone.data.source import Source
+from antitone.data.source import Source, suffix
 from antitone.data.table import Table
 from antitone.errors import InputError
 
@@ -47,18 +47,19 @@ def _table(source: Source, needs_labels: bool) -> Table:
     source.path.stat()  # a missing file gets the same message in every format
     if not source.path.is_file():
         raise source.fault("it is not an ordinary file. Save it as one, or pipe plain lines to -.")
-    if source.kind in (".xlsx", ".xlsm", ".xls", ".ods"):
+    kind = suffix(Path(source.member or source.path))
+    if kind in (".xlsx", ".xlsm", ".xls", ".ods"):
         return read_workbook(source)
-    if source.kind in (".parquet", ".pq"):
+    if kind in (".parquet", ".pq"):
         from antitone.data.formats.parquet import read_parquet
 
         return read_parquet(source)
-    if source.kind in _OTHER_PROGRAMS or 10 * source.start.count("\0") > len(source.start):
+    if kind in _OTHER_PROGRAMS or 10 * source.start.count("\0") > len(source.start):
         raise source.fault("cannot read this kind of file. Unpack it, or export it as CSV, xlsx or JSON.")
-    if source.kind in (".csv", ".tsv", ".tab", ".psv"):
+    if kind in (".csv", ".tsv", ".tab", ".psv"):
         return read_delimited(source, find_separator(source))
-    if source.kind in (".json", ".jsonl", ".ndjson") or source.start.lstrip("[ \r\n").startswith('{"'):
-        return read_json(source)
+    if kind in (".json", ".jsonl", ".ndjson") or source.start.lstrip("[ \r\n").startswith('{"'):
+        return read_json(source, kind)
     # Any other name, .txt above all, is a table only if it clearly has columns.
     may_be_table = "__label__" not in source.start and "line" not in source.options.text_columns
     if may_be_table and (separator := find_separator(source, sure=True)):

@@ -7,20 +7,20 @@ from itertools import dropwhile, islice, tee
 from statistics import mode
 
 from antitone.data.formats import formulas
-from antitone.data.formats.headers import headed_table, named_header, text_match
+from antitone.data.formats.headers import headed_table, header_match, named_header
 from antitone.data.labels import is_label
 from antitone.data.limits import MAX_LINE_CHARACTERS
 from antitone.data.source import Source
 from antitone.data.table import Record, Table
 
 _ONE_COLUMN = "\x1f"  # a separator that no text holds
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
+_QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 
 
 def find_separator(source: Source, *, sure: bool = False) -> str | None:
     """The mark that parts the lines into columns. If `sure`, only tabs or a usual header count."""
     lines = [line for line in source.start.replace("\0", "").splitlines(keepends=True) if line.strip()]
-    evidence = {}
+    evidence, given = {}, source.options.text_columns
     for mark in "\t,;|":
         rows = list(csv.reader(lines, delimiter=mark))
         header = named_header(rows, source.options)
@@ -29,7 +29,7 @@ def find_separator(source: Source, *, sure: bool = False) -> str | None:
         if width < 2:  # under a header of one name, commas and semicolons are punctuation
             continue
         even = sum(len(row) == width for row in rows) / len(rows)
-        usual = header is not None and any(text_match(name, source.options) > 1 for name in rows[0])
+        usual = header is not None and any(header_match(name, "text", given) > 1 for name in rows[0])
         # Reviews are full of commas. But a comma in a sentence has a space after it, and sets off no labels.
         labelled = any(2 * sum(len(r) > 1 and is_label(r[end]) for r in rows) > len(rows) for end in (0, -1))
         tight = 2 * sum(len(row) > 1 and row[1][:1] != " " for row in rows) > len(rows)
@@ -44,7 +44,8 @@ def read_delimited(source: Source, separator: str | None) -> Table:
         _refuse_two_readings(source)
         # Many TSV files quote nothing, so a quote that opens a text must not swallow the next rows.
         lines = (line.rstrip("\r\n").split("\t") for line in source.lines())
-        rows: Iterator[Record] = enumerate((list(map(_unquote, cells)) for cells in lines), 1)
+        bare = ([c[1:-1].replace('""', '"') if _QUOTED.fullmatch(c) else c for c in cells] for cells in lines)
+        rows: Iterator[Record] = enumerate(bare, 1)
     else:
         rows = _quoted_rows(source, separator or _ONE_COLUMN)
     return headed_table(source, ((number, list(map(formulas.unescape, cells))) for number, cells in rows))
@@ -54,13 +55,12 @@ def _quoted_rows(source: Source, separator: str) -> Iterator[Record]:
     """A row that is cut inside quotes runs on into the next lines, so those are read again."""
     first = next((line for line in source.start.splitlines() if separator in line), "")
     spaced = first.count(separator) == first.count(separator + " ") > 0
-    lines, again, taken = source.lines(), list[str](), list[str]()
+    lines, again, taken, number = source.lines(), list[str](), list[str](), 0
 
     def next_line() -> str:
         taken.append(again.pop() if again else next(lines, ""))
         return taken[-1]
 
-    number = 0
     while True:
         reader = csv.reader(iter(next_line, ""), delimiter=separator, strict=True, skipinitialspace=spaced)
         try:
@@ -102,8 +102,3 @@ def _refuse_two_readings(source: Source) -> None:
     if doubtful:
         cause = "a quote opens here and closes on a later line, so these lines may be one row or several"
         raise source.fault(f"{cause}. Save the file as CSV, xlsx or JSON, which leave no doubt.", doubtful)
-
-
-def _unquote(cell: str) -> str:
-    match = _QUOTED.fullmatch(cell)
-    return match[1].replace('""', '"') if match else cell

@@ -18,11 +18,7 @@ def filled(cells: Cells) -> list[str]:
     return [text for cell in cells if (text := as_text(cell).strip())]
 
 
-def text_match(name: str, options: Reading) -> float:
-    return _match(name, "text", options.text_columns)
-
-
-def _match(name: str, role: str, given: Sequence[str]) -> float:
+def header_match(name: str, role: str, given: Sequence[str]) -> float:
     """As `name_match`, where a name that the user gave is the surest. `Bad review` and `5 stars` are data."""
     if any(is_named(name, wanted) for wanted in given) and not name.strip().isdigit():
         return 3
@@ -34,15 +30,13 @@ def named_header(rows: Sequence[Cells], options: Reading) -> int | None:
     head = rows[: MAX_TITLE_ROWS + 10]
     cells, lone_names = [filled(row) for row in head], []
     for index, row in enumerate(cells[: MAX_TITLE_ROWS + 1]):
-        text = max((text_match(cell, options) for cell in row), default=0)
-        labels = [cell for cell in row if _match(cell, "label", filled([options.label_column]))]
+        text = max((header_match(cell, "text", options.text_columns) for cell in row), default=0)
+        labels = [cell for cell in row if header_match(cell, "label", filled([options.label_column]))]
         below = [head[n] for n in range(index + 1, len(head)) if cells[n]]
         # Data can say `review` too, but has a label beside it or is no wider than the rows above.
         is_widest = all(len(above) < len(row) for above in cells[:index])
         if len(row) == 1 and text:
-            is_title = (
-                text < 3 and filled(head[index][:1]) and below and min(map(len, map(filled, below))) > 1
-            )
+            is_title = text < 3 and filled(head[index][:1]) and below and all(filled(r)[1:] for r in below)
             follows_title = text == 3 and (not cells[index - 1] or cells[index - 1][0].startswith("sep="))
             follows_notes = text > 1 and all(_NOTE.match(" ".join(above)) for above in cells[:index] if above)
             if not is_title and (is_widest or follows_title or follows_notes):

@@ -16,9 +16,9 @@ from antitone.data.table import ABSENT, Table, as_text, cell_type, column_type
 _FORM = 'Write each row as {"text": "Good", "label": 1}'
 
 
-def read_json(source: Source) -> Table:
+def read_json(source: Source, kind: str) -> Table:
     first, *more = [line.strip() for line in source.start.split("\n") if line.strip()] or [""]
-    is_document = first[:1] == "[" or (source.kind == ".json" and first and not (first[-1] == "}" and more))
+    is_document = first[:1] == "[" or (kind == ".json" and first and not (first[-1] == "}" and more))
     objects = partial(_objects, source, _document(source) if is_document else None)
     # A first pass finds the columns, since a key may first appear in the last row.
     types: dict[str, set[type | None]] = defaultdict(set)
@@ -55,19 +55,17 @@ def _document(source: Source) -> list[Any]:
         document = json.loads(text.removeprefix("\ufeff"), strict=False)
     except (ValueError, RecursionError) as error:
         raise source.fault(f"line {getattr(error, 'lineno', 1)}: {_cause(error)}. {_FORM}.") from None
-    lists = dict(_lists(document, ()))  # such as {"feed": {"links": [...], "entry": [...]}}
+    parts = [([""], document)]  # at every depth, as in {"feed": {"links": [...], "entry": [...]}}
+    for keys, part in parts:
+        if isinstance(part, dict) and len(keys) <= MAX_DEPTH:
+            parts += [([*keys, key], inner) for key, inner in part.items() if isinstance(inner, list | dict)]
+    lists = {
+        ".".join(keys[1:]): v for keys, v in parts if isinstance(v, list) and v and isinstance(v[0], dict)
+    }
     named = [name for name, rows in lists.items() if any(name_match(key, "text") for key in rows[0])]
     if len(names := named or list(lists)) > 1:
         raise source.fault(f"it holds several lists: {quoted(names)}. Save each as its own file.")
     return lists[names[0]] if names else document if isinstance(document, list) else [document]
-
-
-def _lists(value: Any, keys: tuple[str, ...]) -> Iterator[tuple[str, list[Any]]]:
-    if isinstance(value, list) and value and isinstance(value[0], dict):
-        yield ".".join(keys), value
-    elif isinstance(value, dict) and len(keys) < MAX_DEPTH:
-        for key, inner in value.items():
-            yield from _lists(inner, (*keys, key))
 
 
 def _cause(error: Exception) -> str:

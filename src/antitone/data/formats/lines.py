@@ -10,7 +10,6 @@ from antitone.data.source import Source
 from antitone.data.table import Record, Table
 
 _FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s?")
-_LABELLED = re.compile(r"\s*(\S*)\s?(.*)", re.DOTALL)
 # What follows a number that is part of its sentence.
 _UNIT = re.compile(
     r"\s*(?:[/%]|(?:out of|(?:star|min|minute|hour|day|night|week|month|year|time|thumb|dollar)s?)\b)", re.I
@@ -43,9 +42,8 @@ def read_lines(source: Source, needs_labels: bool) -> Table:
 
 
 def _split(line: str) -> tuple[str, str]:
-    match = _LABELLED.fullmatch(line.rstrip("\r\n"))
-    assert match
-    return match[1], match[2]
+    label, *text = re.split(r"\s", line.rstrip("\r\n").lstrip(), maxsplit=1)
+    return label, "".join(text)
 
 
 def _is_label(word: str) -> bool:

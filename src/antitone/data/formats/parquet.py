@@ -56,10 +56,8 @@ def parquet_writer(
     path: Path, columns: Sequence[str], types: Sequence[Any]
 ) -> Iterator[Callable[[Sequence[Cells]], None]]:
     known: list[Any] = [kind.dictionary.to_pylist() if isinstance(kind, pa.Array) else [] for kind in types]
-    kinds = (
-        _ARROW_TYPES.get(k, pa.string()) if isinstance(k, type) else getattr(k, "type", k) for k in types
-    )
-    schema = pa.schema(zip(columns, kinds, strict=True))
+    own = [_ARROW_TYPES.get(k, pa.string()) if isinstance(k, type) else getattr(k, "type", k) for k in types]
+    schema = pa.schema(zip(columns, own, strict=True))
 
     def write(rows: Sequence[Cells]) -> None:
         # Categories are numbered as they come, so the known ones go first and are then cut off.
