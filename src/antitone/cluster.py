@@ -33,8 +33,8 @@ _LOADING = threading.Lock()
 class _Shipment(WorkerPlugin):
     """The scheduler gives it to every worker, a late or restarted one too."""
 
-    def __init__(self, path: Path, device: str, precision: str, labels: Sequence[str] | None) -> None:
-        self.path, self.options = path, (device, precision, labels)
+    def __init__(self, path: Path, *options: Any) -> None:
+        self.path, self.options = path, options
         self.files = {file.name: file.read_bytes() for file in path.glob("*") if file.is_file()}
         self.model: Model | None = None
         self.folder: Path | None = None  # lasts as long as the model, whose weights may be mapped from it
@@ -65,7 +65,7 @@ def _predict(texts: bytes, shipment: str, with_rewrites: bool) -> list[Predictio
 
 def predict(
     address: str,
-    model: tuple[Path, str, str, Sequence[str] | None],
+    model: tuple[Path, str, str, Sequence[str] | None, int | None],
     jobs: Iterable[tuple[Tag, Sequence[str]]],
     with_rewrites: bool,
     note: Callable[[str], None],

@@ -22,6 +22,7 @@ from antitone.errors import InputError
 from antitone.explain.explaining import explain
 from antitone.explain.explanations import Explanations
 from antitone.model.folder import save_model
+from antitone.model.grouping import matched, with_classes
 from antitone.model.metrics import Scores, evaluate
 from antitone.model.model import Model, Prediction
 from antitone.model.opening import open_model
@@ -121,12 +122,12 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> np.ndarray:
         """A text that the model cannot read gets the commonest training label, with a warning."""
-        best = self._probabilities(as_texts(X)).argmax(1)
+        best = _probabilities(self._model(), as_texts(X)).argmax(1)
         return self.labels_[best]
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Calibrated probabilities, with a column for each of `classes_`."""
-        return self._probabilities(as_texts(X))[:, np.argsort(self.labels_)]
+        return _probabilities(self._model(), as_texts(X))[:, np.argsort(self.labels_)]
 
     def predictions(self, X: Any) -> list[Prediction]:
         """Each text's label with named probabilities and, from a dual model, the side that decided."""
@@ -134,13 +135,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def evaluate(self, X: Any, y: Any, groups: Any = None) -> Scores:
         """Rows with the same value in `groups` are versions of one text, for the pair consistency."""
-        return evaluate(self._model(), self._examples(X, y, groups))
+        return evaluate(*self._matched(X, y, groups))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """Accuracy, with every spelling of a label read as that label."""
-        examples = self._examples(X, y)
+        model, examples = self._matched(X, y)
         weights = None if sample_weight is None else np.delete(sample_weight, list(examples.left_out))
-        right = self._probabilities(examples.texts).argmax(1) == examples.labels
+        right = _probabilities(model, examples.texts).argmax(1) == examples.labels
         return float(np.average(right, weights=weights))
 
     def explain(self, X: Any) -> Explanations:
@@ -172,7 +173,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         infill: str | None = DEFAULT_INFILL,
     ) -> list[Version]:
         """Each text, followed by up to `n` checked rewrites to the opposite of its label."""
-        model, examples = self._model(), self._examples(X, y, groups)
+        model, examples = self._matched(X, y, groups, keep_middle=True)
         families = augment(model, examples, n, _terms(protect), open_filler(infill, model, _warn))
         return [version for family in families for version in family]
 
@@ -180,9 +181,10 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, X: Any, y: Any, groups: Any = None, against: "SentimentClassifier | None" = None
     ) -> Audit:
         """The shortcuts in these texts, and how far the model leans on them. A notebook draws it."""
-        models = [each._model() for each in (self, against) if each is not None]
+        first, examples = self._matched(X, y, groups)
+        models = [first] if against is None else [first, against._model()]
         named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
-        return audit(named, self._examples(X, y, groups), "the given data")
+        return audit(named, examples, "the given data")
 
     def export(self, path: str | os.PathLike[str], int8: bool = False) -> None:
         """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact."""
@@ -206,16 +208,21 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         return self.model_
 
-    def _probabilities(self, texts: Sequence[str]) -> np.ndarray:
-        model, tally = self._model(), Tally()
-        predictions = list(tally.counting(model.predictions(texts, with_rewrites=False)))
-        if notes := tally.notes(unread="were not read, and got the training prior"):
-            _warn(" ".join(notes))
-        return model.filled(predictions)
-
-    def _examples(self, X: Any, y: Any, groups: Any = None) -> Examples:
-        note = partial(warnings.warn, stacklevel=5)
-        return as_examples(X, y, order=self.labels, scale=self._model().scale, groups=groups, note=note)
+    def _matched(
+        self, X: Any, y: Any, groups: Any = None, keep_middle: bool = False
+    ) -> tuple[Model, Examples]:
+        notes: list[str] = []
+        read = partial(as_examples, as_texts(X), as_labels(y), order=self.labels, groups=groups)
+        found = matched(
+            self._model(),
+            lambda scale: read(scale=scale, classes=self.classes, note=notes.append),
+            self.classes,
+            notes.append,
+            keep_middle,
+        )
+        for note in notes:
+            _warn(note)
+        return found
 
     def _adopt(self, model: Model) -> Self:
         self.model_ = model
@@ -223,6 +230,14 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_ = np.sort(self.labels_)
         self.curves_, self.dev_scores_, self.neutralised_ = model.curves, model.dev_scores, model.neutralised
         return self
+
+
+def _probabilities(model: Model, texts: Sequence[str]) -> np.ndarray:
+    tally = Tally()
+    predictions = list(tally.counting(model.predictions(texts, with_rewrites=False)))
+    if notes := tally.notes(unread="were not read, and got the training prior"):
+        _warn(" ".join(notes))
+    return model.filled(predictions)
 
 
 def _terms(given: Iterable[str]) -> list[str]:
@@ -238,15 +253,17 @@ def load(
     device: str = "auto",
     precision: str = "float32",
     labels: Sequence[str] | None = None,
+    classes: int | None = None,
 ) -> SentimentClassifier:
     """Open a saved model, or a Hugging Face classifier by its name or folder.
 
     A saved model has the parameters that it was trained with, so a clone can train again. A `precision` of
     "auto" predicts in bfloat16 where that is quicker, and less exact. `labels` orders those of a Hugging Face
-    classifier, most negative first, where their names do not.
+    classifier, most negative first, where their names do not. With `classes` of 2 it answers only negative
+    or positive; 3 adds neutral.
     """
     model = open_model(Path(path), device, precision, labels)
     named = {name: model.settings[name] for name in MAIN_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
     classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)
-    return classifier.set_params(device=device)._adopt(model)
+    return classifier.set_params(device=device, classes=classes)._adopt(with_classes(model, classes))

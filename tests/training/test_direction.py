@@ -1,6 +1,7 @@
 import pytest
 from click.testing import CliRunner
 from sklearn.ensemble import VotingClassifier
+from sklearn.model_selection import cross_val_predict
 
 from antitone import load
 from antitone.cli import main
@@ -63,6 +64,14 @@ def test_a_voters_labels_run_the_right_way_unless_their_order_is_given():
     assert voting.score(texts, labels) > 0.9
 
 
+def test_cross_val_predict_orients_every_fold_and_keeps_its_columns():
+    texts, labels = labelled(["rotten", "fresh"])
+    with pytest.warns(UserWarning, match="the labels run '1', '0'") as warned:
+        fresh = cross_val_predict(small(epochs=1), texts, labels, cv=2, method="predict_proba")[:, 0]
+    assert sum("the labels run" in str(each.message) for each in warned) == 2
+    assert ((fresh > 0.5) == [label == "fresh" for label in labels]).mean() > 0.9
+
+
 def test_train_reads_grades_where_1_is_the_best(tmp_path):
     rows = zip(*labelled([5, 3, 1]), strict=True)
     (tmp_path / "a.csv").write_text("text,label\n" + "".join(f'"{text}",{grade}\n' for text, grade in rows))
@@ -73,3 +82,5 @@ def test_train_reads_grades_where_1_is_the_best(tmp_path):
     assert load(tmp_path / "model").labels_.tolist() == ["5", "3", "1"]
     result = CliRunner().invoke(main, [*command, "--classes", "2"])
     assert result.exit_code and "leave out --classes" in result.stderr
+    command = ["compare", command[1], "-o", str(tmp_path / "comparison"), "--classes", "2"]
+    assert "leave out --classes" in CliRunner().invoke(main, command).stderr

@@ -11,6 +11,7 @@ from antitone.audit.effects import measure_shortcuts, share
 from antitone.audit.report import Audit, Dispute, Findings
 from antitone.data.examples import Examples
 from antitone.errors import InputError
+from antitone.model.grouping import with_classes
 from antitone.model.metrics import reliability, score
 from antitone.model.model import Model
 from antitone.model.reading import WHY_UNREAD
@@ -26,15 +27,18 @@ _DISPUTED, _DISPUTES = 0.1, 12  # the most probability on the label's side, and 
 def audit(models: Sequence[tuple[str, Model]], examples: Examples, data: str) -> Audit:
     """`models` holds one named model, or two. The second faces the first one's worst shortcuts."""
     (_, first), *others = models
-    if any(len(model.scale.names) != len(first.scale.names) for _, model in others):
-        raise InputError("The two models have different numbers of labels, so they cannot be compared.")
+    count = len(first.scale.names)
+    models = [(n, with_classes(m, count) if count < min(4, len(m.scale.names)) else m) for n, m in models]
+    if any(len(model.scale.names) != count for _, model in models):
+        remedy = "Give --classes 2 (in Python, load both with classes=2)."
+        raise InputError(f"The two models have different numbers of labels. {remedy}")
     reasons = [
         next(filter(None, (model.literacy.unread(text) for _, model in models)), None)
         for text in examples.texts
     ]
     examples, unread = (
         examples.take(row for row, why in enumerate(reasons) if not why),
-        Counter(filter(None, reasons)),
+        Counter(filter(None, reasons)) + Counter(empty=examples.skipped.get("empty", 0)),
     )
     if not len(examples):
         raise InputError(f"There is nothing to audit. {WHY_UNREAD[max(unread)]}")

@@ -6,8 +6,8 @@ import io
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, fields
-from functools import wraps
+from dataclasses import dataclass, fields, replace
+from functools import cache, partial, wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +21,7 @@ from antitone.setting import DEFAULT_INFILL
 
 if TYPE_CHECKING:
     from antitone.data.examples import Examples
+    from antitone.data.labels import LabelScale
     from antitone.data.table import Rows
     from antitone.model.model import Model
     from antitone.model.reading import Tally
@@ -121,7 +122,7 @@ def columns(command: Callable[..., None]) -> Callable[..., None]:
         help="The labels, most negative first. Numbers and usual sentiment names need none.",
     )
     @click.option(
-        "--classes", type=click.IntRange(2, 3), help="Group labels as negative and positive; 3 adds neutral."
+        "--classes", type=click.IntRange(2, 3), help="Use only negative and positive; 3 adds neutral."
     )
     @click.option(
         "--skip-label", "skip_labels", multiple=True, help="Leave out rows with this label. May be repeated."
@@ -153,15 +154,28 @@ class Inputs:
     def open_model(self, device: str | None = None) -> Model:
         from antitone.model.opening import open_model
 
-        return open_model(self.model, device or self.device or "auto", self.precision, self.reading.labels)
+        device = device or self.device or "auto"
+        return open_model(self.model, device, self.precision, self.reading.labels, self.reading.classes)
 
-    def examples(self, data: Sequence[Path], model: Model) -> Examples:
+    def matched(
+        self, data: Sequence[Path], device: str | None = None, keep_middle: bool = False
+    ) -> tuple[Model, Examples]:
+        """The model and the labelled data, with the same classes."""
+        from antitone.model.grouping import matched
+
+        whole = replace(self, reading=replace(self.reading, classes=None)).open_model(device)
+        read = partial(self.examples, data, note=cache(note))  # a second reading repeats no note
+        return matched(whole, read, self.reading.classes, note, keep_middle)
+
+    def examples(
+        self, data: Sequence[Path], scale: LabelScale, note: Callable[[str], None] = note
+    ) -> Examples:
         """A data set that has its own splits gives its test split."""
         from antitone.data.named import resolve_splits
         from antitone.data.reading import read_examples
 
         found = resolve_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
-        return read_examples(found.test or data, self.reading, scale=model.scale, note=note)
+        return read_examples(found.test or data, self.reading, scale=scale, note=note)
 
     def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
         from antitone.data.in_memory import as_texts

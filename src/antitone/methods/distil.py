@@ -19,6 +19,7 @@ from antitone.data.splits import split
 from antitone.errors import InputError
 from antitone.methods import plain
 from antitone.methods.fitting import fit_model
+from antitone.model.grouping import GroupedPredictor
 from antitone.model.model import Model
 from antitone.model.structure import networks
 from antitone.networks.classifier import Classifier, SinglePredictor
@@ -96,7 +97,10 @@ def _classifier(teacher: Model) -> Classifier | None:
 
 def _student(teacher: Model, train: Examples, run: Run) -> Classifier:
     """A pretrained encoder keeps its lower layers. The teacher's own starts from the teacher's weights."""
-    config, source = run.config, _classifier(teacher)
+    config = run.config
+    source = (
+        None if isinstance(teacher.predictor, GroupedPredictor) else _classifier(teacher)
+    )  # other classes
     if source and config.pretrained and config.encoder == teacher.settings["encoder"] == own_encoder(teacher):
         student = copy.deepcopy(source)
         student.module.to(run.device).for_training(config)

@@ -1,13 +1,15 @@
 """Let a model answer in two or three classes, whatever its own scale."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
-from antitone.data.labels import SIDE_NAMES
+from antitone.data.examples import Examples
+from antitone.data.labels import SIDE_NAMES, LabelScale, quoted, rating_ends
+from antitone.data.matching import TooFine
 from antitone.errors import InputError
 from antitone.model.model import Model
 from antitone.networks.predictor import Calibration, Decisions, Predictor
@@ -49,11 +51,14 @@ def with_classes(model: Model, classes: int | None) -> Model:
         raise InputError(f"The model's labels, {', '.join(names)}, do not fall into {classes} sides.")
     alone = all(len(group) == 1 for group in groups.values())  # then each keeps its own name
     kept = [names[group[0]] if alone else SIDE_NAMES[side] for side, group in groups.items()]
+    scale = replace(model.scale, names=tuple(kept), ratings=model.scale.ratings or rating_ends(names))
+    if scale.sides.tolist() != list(groups):  # the numbers were codes, and no ratings
+        scale = replace(scale, ratings=None)
     shares = [sum(model.prior[group].tolist()) for group in groups.values()]
     return replace(
         model,
         predictor=GroupedPredictor(model.predictor, list(groups.values())),
-        scale=replace(model.scale, names=tuple(kept)),
+        scale=scale,
         label_values=[model.label_values[each[0]] for each in groups.values()]
         if alone and model.label_values
         else None,
@@ -61,3 +66,30 @@ def with_classes(model: Model, classes: int | None) -> Model:
         other_languages=(other := model.other_languages)
         and cache(lambda: (each := other()) and with_classes(each, classes)),
     )
+
+
+def matched(
+    model: Model,
+    read: Callable[[LabelScale], Examples],
+    classes: int | None,
+    note: Callable[[str], None],
+    keep_middle: bool = False,
+) -> tuple[Model, Examples]:
+    """The model, and the examples that `read` puts on a scale, with the classes that both can tell apart."""
+    try:
+        examples = read(model.scale)
+    except TooFine as error:
+        grouped = with_classes(model, classes or error.classes)
+        note(f"Grouped the model's labels as {quoted(grouped.scale.names)}, since the data's are coarser.")
+        return grouped, read(grouped.scale)
+    sides, present = model.scale.sides, set(examples.labels.tolist())
+    if not (classes or keep_middle) and sides.tolist() == [-1, 0, 1] and present == {0, 2}:
+        classes, middle = 2, quoted(model.scale.names[1:2])
+        note(
+            f"No text is labelled {middle}, so the model chooses between its other two labels. "
+            "To keep all three, give --classes 3 (in Python, classes=3)."
+        )
+    if (grouped := with_classes(model, classes)) is model:
+        return model, examples
+    labels = np.searchsorted(grouped.scale.sides, sides[examples.labels])
+    return grouped, replace(examples, labels=labels, scale=grouped.scale)

@@ -59,6 +59,7 @@ def evaluate(model: Model, examples: Examples) -> Scores:
     read = [row for row, each in enumerate(predictions) if not each.unread]
     if not read:
         raise InputError(" ".join(["There is nothing to score.", *tally.notes()]))
+    tally["empty"] += examples.skipped.get("empty", 0)  # the reader has left these out
     scores = score(model.filled(predictions)[read], examples.take(read))
     return replace(
         scores, unread={why: tally[why] for why in WHY_UNREAD if tally[why]}, foreign=tally["foreign"]

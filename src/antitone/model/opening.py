@@ -10,6 +10,7 @@ from antitone.data.output import recover
 from antitone.errors import InputError
 from antitone.model.destination import MANIFEST
 from antitone.model.folder import load_model
+from antitone.model.grouping import with_classes
 from antitone.model.model import Model
 from antitone.model.placeholders import placeholder_order
 from antitone.networks.classifier import Classifier, SinglePredictor
@@ -23,9 +24,17 @@ _PLAIN_WORDS = ("the", ",", ".", "a", "of", "to", "it", "that", "in", "is", "thi
 
 
 def open_model(
-    path: Path, device: str = "auto", precision: str = "float32", order: Sequence[str] | None = None
+    path: Path,
+    device: str = "auto",
+    precision: str = "float32",
+    order: Sequence[str] | None = None,
+    classes: int | None = None,
 ) -> Model:
     """`order` lists the labels, most negative first, which a Hugging Face classifier may need."""
+    return with_classes(_open(path, device, precision, order), classes)
+
+
+def _open(path: Path, device: str, precision: str, order: Sequence[str] | None) -> Model:
     if not (path / MANIFEST).exists():
         recover(path)
     refuse_mistyped_path(path.as_posix())

@@ -34,8 +34,9 @@ def audit(
     sources = [*(each.model for each in given), *data]
     if output:
         check_output(output, sources)
-    models = [(each.model_name, each.open_model()) for each in given]
-    result = auditing.audit(models, inputs.examples(data, models[0][1]), ", ".join(p.name for p in data))
+    first, examples = inputs.matched(data)
+    models = [(inputs.model_name, first), *((each.model_name, each.open_model()) for each in given[1:])]
+    result = auditing.audit(models, examples, ", ".join(p.name for p in data))
     click.echo(json_line(result) if as_json else describe(result))
     if output:
         write_text(output, [result.to_html()], sources)

@@ -38,8 +38,8 @@ def augment(
     from antitone.rewriting.flipping import open_filler
 
     with table_writer(output, inputs=[inputs.model, *data]) if output else nullcontext() as write:
-        opened = inputs.open_model()
-        examples, done, rewritten = inputs.examples(data, opened), 0, 0
+        opened, examples = inputs.matched(data, keep_middle=True)  # a rewrite that is only neutral fails
+        done, rewritten = 0, 0
         if foreign := sum(map(opened.literacy.not_english, examples.texts)):
             note(f"{foreign:,} texts did not look English, the only language that can be rewritten.")
         families = augmentation.augment(opened, examples, count, protect, open_filler(infill, opened, note))

@@ -62,11 +62,14 @@ def compare(
     from antitone.data.output import write_text
     from antitone.data.reading import read_examples
     from antitone.data.splits import split
+    from antitone.training.direction import oriented
 
     config, trials = Config.resolve(given | {"method": "plain"}), _trials(tune)
     data, dev, tests = resolve_splits(data, data_dir, dev, tests)
     read = partial(read_examples, options=reading, note=note)
     train = read(data)
+    if not reading.labels:
+        train = oriented(train, note, grouped=bool(reading.classes))
     distinct = len({path.name for path in tests}) == len(set(tests))
     scored = {path.name if distinct else str(path): read([path], scale=train.scale) for path in tests}
     if not scored:

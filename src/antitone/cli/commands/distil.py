@@ -45,8 +45,8 @@ def distil(
     Config.resolve(given)
     data, dev, _ = resolve_splits(data, data_dir, dev)
     inputs = options.Inputs(teacher, given.get("device"), "float32", reading)
-    model = inputs.open_model()
-    train, held_out = inputs.examples(data, model), inputs.examples([dev], model) if dev else None
+    model, train = inputs.matched(data, keep_middle=True)
+    held_out = inputs.examples([dev], model.scale) if dev else None
 
     from antitone.methods import distil
 

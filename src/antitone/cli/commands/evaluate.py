@@ -23,8 +23,7 @@ def evaluate(inputs: options.Inputs, data: Sequence[Path], as_json: bool) -> Non
     """Score a model on labelled texts."""
     from antitone.model.metrics import evaluate as score
 
-    opened = inputs.open_model()
-    scores = score(opened, inputs.examples(data, opened))
+    scores = score(*inputs.matched(data))
     click.echo(json_line(scores) if as_json else describe(scores))
 
 

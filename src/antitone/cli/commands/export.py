@@ -30,7 +30,7 @@ def export(inputs: options.Inputs, output: Path, int8: bool, check: Path | None)
     from antitone.model.folder import save_model
 
     model = inputs.open_model("cpu")
-    examples = inputs.examples([check], model) if check else None
+    examples = inputs.examples([check], model.scale) if check else None
     exported, found = exporting.export(model, int8)
     lines = []
     if examples:

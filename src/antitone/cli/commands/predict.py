@@ -98,7 +98,8 @@ def _labelled(
         return
     from antitone.cluster import predict
 
-    shipped = inputs.model, inputs.device or "auto", inputs.precision, inputs.reading.labels
+    reading = inputs.reading
+    shipped = inputs.model, inputs.device or "auto", inputs.precision, reading.labels, reading.classes
     for job, predictions in predict(
         cluster, shipped, ((job, job[1].texts) for job in jobs), with_rewrites, note
     ):
