@@ -56,12 +56,19 @@ def test_the_page_keeps_text_as_text_and_needs_nothing_else(leaning):
     assert "<script" not in page and "<h1>" not in result._repr_html_()
 
 
-@pytest.mark.parametrize(("texts", "labels"), [([""], ["positive"]), (["good", "😡" * 500], ["pos", "neg"])])
+@pytest.mark.parametrize(("texts", "labels"), [(["good"], ["pos"]), (["good", "😡" * 500], ["pos", "neg"])])
 def test_a_tiny_file_gets_a_report(texts, labels, any_model):
     result = any_model.audit(texts, labels)
     assert result.shortcuts == [] and "No neutral word or phrase predicts" in result.to_html()
 
 
-def test_models_of_different_scales_are_not_compared(plain):
-    with pytest.raises(InputError, match="different numbers of labels"):
-        plain.audit(*reviews(20), against=small(epochs=1).fit(*reviews(60, 3)))
+def test_empty_texts_are_not_audited(plain):
+    with pytest.raises(InputError, match="nothing to audit"):
+        plain.audit([""], ["positive"])
+
+
+def test_a_second_model_is_compared_only_if_it_can_be_grouped_as_the_first(plain):
+    three = small(epochs=1).fit(*reviews(60, 3))
+    assert plain.audit(*reviews(20), against=three).against.scores.labels == ["negative", "positive"]
+    with pytest.raises(InputError, match=r"different numbers of labels.*--classes 2"):
+        three.audit(*reviews(20, 3), against=plain)
