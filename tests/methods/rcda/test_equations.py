@@ -198,3 +198,10 @@ def test_the_dual_rule_is_equation_9(tau):
     original, antonymous = np.random.default_rng(0).dirichlet([0.7] * 3, (2, 200))
     literal = [not max(p) > min(tau, max(q)) for p, q in zip(original, antonymous, strict=True)]
     assert defers(np.log(original), np.log(antonymous), tau).tolist() == literal
+
+
+@pytest.mark.parametrize("logit", [0.01, 1.0, 14.0])
+def test_a_tie_stays_with_the_original_side_however_it_is_rounded(logit):
+    others = logit + np.array([-1e-5, 0, 1e-5, 1e-2])
+    original, other = (-np.logaddexp(0, np.outer(each, [-1, 1])) for each in ([logit] * 4, -others))
+    assert defers(original, other, 1.0).tolist() == [False, False, False, True]

@@ -12,10 +12,16 @@ from antitone.methods.rcda.rewrite_tokenizer import RewriteTokenizer
 from antitone.networks.classifier import SinglePredictor
 from antitone.networks.predictor import Calibration, Decisions, Predictor
 
+_TIE = 1e-4  # of a side's doubt: well above what float32 rounding moves it by
+
 
 def defers(original: np.ndarray, other: np.ndarray, tau: float) -> np.ndarray:
-    """Eq. 9: where the original side gives way, from both sides' log-probabilities on the same scale."""
-    return np.exp(original.max(1)) <= np.minimum(tau, np.exp(other.max(1)))
+    """Eq. 9: where the original side gives way, from both sides' log-probabilities on the same scale.
+
+    Unlike in the paper, a tie stays with the original side, so that rounding never picks the label.
+    """
+    doubt, other_doubt = -np.expm1(original.max(1)), -np.expm1(other.max(1))
+    return (np.exp(original.max(1)) <= tau) & (other_doubt < doubt * (1 - _TIE))
 
 
 Spelling = Callable[[int], str]

@@ -17,9 +17,11 @@ class MirrorPredictor(TwoSides):
     kind: ClassVar[str] = "mirror"
 
     def other_side(self, texts: Sequence[str]) -> tuple[np.ndarray, Spelling]:
-        rewrites = list(map(mirror, texts))
-        log_probs = self.original.decide(rewrites).log_probs[:, ::-1].copy()
-        log_probs[[old == new for old, new in zip(texts, rewrites, strict=True)]] = -np.log(
-            log_probs.shape[1]
-        )
+        rewrites, classifier = list(map(mirror, texts)), self.original.classifier
+        before, after = map(classifier.tokenizer.encode, (texts, rewrites))
+        # A rewrite with the text's own tokens, as when both words are unknown, has nothing to add. Reading it
+        # would give a tie, which 16-bit and 8-bit arithmetic can miss by more than `defers` allows.
+        changed = [row for row, tokens in enumerate(after) if not np.array_equal(before[row], tokens)]
+        log_probs = np.full((len(texts), classifier.classes), -np.log(classifier.classes))
+        log_probs[changed] = self.original.log_probs([after[row] for row in changed])[:, ::-1]
         return log_probs, rewrites.__getitem__
