@@ -2,6 +2,7 @@ import json
 import pickle
 import subprocess
 import sys
+from contextlib import nullcontext
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from click.testing import CliRunner
 from antitone import InputError, load
 from antitone.cli import main
 from antitone.model.export import exporting, quantising
+from antitone.model.model import Model
 from toy import reviews, small
 
 ODD_TEXTS = ["", "!", "zzqx", "I don't like it", "arrived😡😡 [SEP]", "okay " * 700 + "awful"]
@@ -97,6 +99,20 @@ def test_an_export_that_strays_is_refused_and_nothing_is_written(plain, tmp_path
     with pytest.raises(InputError, match="probabilities differ"):
         plain.export(tmp_path / "onnx")
     assert not (tmp_path / "onnx").exists()
+
+
+@pytest.mark.parametrize("strays", [[""], ["", "\N{POUTING FACE}"]])
+def test_one_text_may_stray_though_it_is_tried_twice(strays, plain, tmp_path, monkeypatch):
+    probabilities = Model.probabilities
+
+    def shifted(model, texts):
+        moved = [[0.01 * (model.engine == "onnx" and text in strays)] for text in texts]
+        return probabilities(model, texts) + moved
+
+    monkeypatch.setattr(Model, "probabilities", shifted)
+    with pytest.raises(InputError, match="differ by up to") if strays[1:] else nullcontext():
+        plain.export(tmp_path / "onnx")
+    assert (tmp_path / "onnx").exists() == (len(strays) == 1)
 
 
 def test_the_command_checks_accuracy_and_spares_its_source(plain, tmp_path):

@@ -70,16 +70,20 @@ def _checked(model: Model, exported: Model, int8: bool) -> Agreement:
     random, words = np.random.default_rng(0), model.candidates.plain_words(300)
     words += [" ".join(keys) for keys in list(table())[::40]]
     texts = ["", "\N{POUTING FACE}", *(" ".join(random.choice(words, size)) for size in _LENGTHS)]
-    batches = [texts, *([text] for text in texts[:6]), texts[6:8]]
+    places = [range(len(texts)), *([place] for place in range(6)), range(6, 8)]
+    batches = [[texts[place] for place in batch] for batch in places]
     try:
         ours, theirs = (np.vstack(list(map(each.probabilities, batches))) for each in (exported, model))
     except Exception as error:  # ONNX Runtime's errors share no narrower class
         raise InputError(f"This model's architecture does not survive export: {error}") from error
-    found, differences = agreement(ours, theirs), np.sort(np.abs(ours - theirs).max(1))
+    found, close = agreement(ours, theirs), np.abs(ours - theirs).max(1) <= TOLERANCE
     # A text on the edge of a discrete choice, such as which word to keep, may fall either way.
-    if not (found.mean_difference <= _INT8_TOLERANCE if int8 else differences[-2] <= TOLERANCE):
+    strays = set(np.concatenate(places)[~close])
+    if not (found.mean_difference <= _INT8_TOLERANCE if int8 else len(strays) <= 1):
         remedy = "Leave out --int8." if int8 else "This architecture cannot be exported."
-        raise InputError(f"The export's probabilities differ by up to {differences[-1]:.2g}. {remedy}")
+        raise InputError(
+            f"The export's probabilities differ by up to {found.largest_difference:.2g}. {remedy}"
+        )
     return found
 
 
