@@ -20,22 +20,19 @@ def run(arguments, stdout, unbuffered, setup=""):
     )
 
 
-def assert_refused(done, cause):
-    message = f"Error: Cannot write to standard output: {cause}. The output is incomplete.\n"
-    assert (done.returncode, done.stderr) == (1, message)
-
-
 @pytest.mark.parametrize("unbuffered", ["", "1"])
 def test_a_disk_that_fills_in_the_middle_of_a_write_is_named(unbuffered, tmp_path):
     with (tmp_path / "out").open("w") as file:
         done = run(["predict", MODEL, "--json", *["--text=good"] * 5], file, unbuffered, FULL_DISK)
-    assert_refused(done, "File too large")
+    message = "Error: Cannot write to standard output: File too large. The output is incomplete.\n"
+    assert (done.returncode, done.stderr) == (1, message)
     assert (tmp_path / "out").read_text().startswith('{"text": "good"')
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
-def test_a_closed_pipe_is_named(unbuffered):
+def test_a_closed_pipe_fails_quietly(unbuffered):
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "w") as pipe:
-        assert_refused(run(["--help"], pipe, unbuffered), "Broken pipe")
+        done = run(["predict", MODEL, "--json", "--text=good"], pipe, unbuffered)
+    assert (done.returncode, done.stderr) == (1, "")

@@ -21,6 +21,8 @@ class _Output(io.FileIO):
         try:
             while rest:
                 rest = rest[os.write(self.fileno(), rest) :]
+        except BrokenPipeError:
+            raise  # as after `| head`, which Click ends quietly
         except OSError as error:
             raise click.ClickException(
                 f"Cannot write to standard output: {error.strerror}. The output is incomplete."
