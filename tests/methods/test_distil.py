@@ -50,3 +50,10 @@ def test_the_student_keeps_the_teachers_resistance_to_a_shortcut(cured, tmp_path
 def test_a_mistake_names_its_cause(flag, message, plain, tmp_path):
     result = distil(plain, reviews(50), tmp_path, flag)
     assert result.exit_code == 2 and message in result.stderr
+
+
+def test_classes_give_a_student_with_only_those(encoder_folders, tmp_path):
+    teacher = small("plain", encoder_folders["bert"], epochs=1, min_batches=0).fit(*reviews(60, 3))
+    result = distil(teacher, reviews(60, 3), tmp_path, "--classes=2", "--epochs=1", "--set=min_batches=0")
+    assert result.stdout.startswith("Saved"), result.stderr
+    assert load(tmp_path / "student").predict_proba(["It is good"]).shape == (1, 2)

@@ -19,10 +19,10 @@ from antitone.data.splits import split
 from antitone.errors import InputError
 from antitone.methods import plain
 from antitone.methods.fitting import fit_model
-from antitone.model.grouping import GroupedPredictor
 from antitone.model.model import Model
 from antitone.model.structure import networks
 from antitone.networks.classifier import Classifier, SinglePredictor
+from antitone.networks.modules.classifier import ClassifierModule
 from antitone.networks.modules.transformer import TransformerEncoder
 from antitone.rewriting.moves import mirror
 from antitone.setting import DEFAULT_ENCODER
@@ -97,12 +97,13 @@ def _classifier(teacher: Model) -> Classifier | None:
 
 def _student(teacher: Model, train: Examples, run: Run) -> Classifier:
     """A pretrained encoder keeps its lower layers. The teacher's own starts from the teacher's weights."""
-    config = run.config
-    source = (
-        None if isinstance(teacher.predictor, GroupedPredictor) else _classifier(teacher)
-    )  # other classes
+    config, source = run.config, _classifier(teacher)
     if source and config.pretrained and config.encoder == teacher.settings["encoder"] == own_encoder(teacher):
         student = copy.deepcopy(source)
+        if source.classes != len(train.scale.names):  # the teacher's answers are grouped
+            with run.seeded("head"):
+                module = ClassifierModule(student.module.encoder, len(train.scale.names))
+            student = Classifier(module, student.tokenizer)
         student.module.to(run.device).for_training(config)
     else:
         student = plain.create(list(run.words), train, run)
