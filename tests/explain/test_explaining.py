@@ -6,6 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from antitone.explain.attribution import attribute
+from antitone.explain.explaining import Polarities
+from antitone.model.model import Model
 from antitone.model.polarity import polarity
 from antitone.text.passages import Passages
 from toy import reviews, small
@@ -37,7 +39,9 @@ def test_the_sentiment_word_decides_and_has_the_right_sign(any_model):
     texts, labels = reviews(40, seed=2)
     for explanation, label in zip(any_model.explain(texts), labels, strict=True):
         assert explanation.deciding_words[0] == spelled(explanation)[-2]
-        assert (explanation.words[-2].score > 0) == (label == "positive")
+        assert (explanation.words[-2].score > 0) == (label == "positive") == (explanation.score > 0)
+        assert explanation.deciding_phrases == [explanation.text[:-1]] or "," in explanation.text
+        assert explanation.tone == label
 
 
 def test_each_occurrence_has_its_own_span_and_score(any_model):
@@ -81,15 +85,16 @@ def test_a_longer_scale_orders_the_scores():
     assert found[2].deciding_words == []
 
 
-def test_attribution_sees_negation_redundancy_and_a_skewed_prior():
-    def polarities(texts):
-        return np.array(
-            [5.0 + (-2 if "never good" in text else 2 if "good" in text else 0) for text in texts]
-        )
+def test_attribution_sees_negation_redundancy_and_a_skewed_prior(plain, monkeypatch):
+    def log_probs(texts):
+        odds = np.array([5.0 + (-2 if "never good" in text else 2 * ("good" in text)) for text in texts])
+        return -np.logaddexp(0, np.outer(odds, [1, -1]))
+
+    monkeypatch.setattr(Model, "log_probs", staticmethod(log_probs))
 
     passages = Passages(["it is never good", "good good"])
     kept = [np.arange(length) for length in passages.lengths]
-    negated, repeated = attribute(polarities, passages, kept, ["it"])
+    negated, repeated = attribute(Polarities(plain.model_).centred, passages, kept)
     assert np.abs(negated[:2]).max() < 0.2
     assert negated[2] < -1
     assert (repeated > 0).all()
@@ -102,14 +107,14 @@ def test_a_word_counts_for_less_in_a_clause_that_says_little():
         )
 
     passages = Passages(["the plot has good guys . it is very good"])
-    (scores,) = attribute(polarities, passages, [np.arange(10)], [])
+    (scores,) = attribute(polarities, passages, [np.arange(10)])
     assert 0 < 10 * scores[3] < scores[9]
 
 
 def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():
     passages = Passages(["so . 😡 $"])
     (scores,) = attribute(
-        lambda texts: np.array([-1.0 * (len(t) == 1) for t in texts]), passages, [np.arange(4)], []
+        lambda texts: np.array([-1.0 * (len(t) == 1) for t in texts]), passages, [np.arange(4)]
     )
     assert (scores < 0).tolist() == [False, False, True, False]
 
@@ -117,7 +122,7 @@ def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():
 def test_attribution_reads_a_linear_amount_of_text():
     def characters(words):
         seen, passages = [], Passages([" ".join(f"w{n:05}" for n in range(words))])
-        attribute(lambda texts: seen.extend(texts) or np.zeros(len(texts)), passages, [np.arange(words)], [])
+        attribute(lambda texts: seen.extend(texts) or np.zeros(len(texts)), passages, [np.arange(words)])
         return sum(map(len, seen))
 
     assert characters(3200) < 10.1 * characters(320)
@@ -129,7 +134,7 @@ def test_polarity_is_the_log_odds_of_two_classes_and_zero_for_the_middle():
 
 
 class Page(HTMLParser):
-    """The tags of a page, and the text of its reviews without the scores."""
+    """The tags of a page, and the text of its reviews."""
 
     def __init__(self, html):
         super().__init__()
@@ -141,10 +146,9 @@ class Page(HTMLParser):
         if ("class", "text") in attributes:
             self.texts.append("")
             self._inside = True
-        self._inside = None if tag == "sup" and self._inside else self._inside
 
     def handle_endtag(self, tag):
-        self._inside = False if tag == "p" else True if self._inside is None else self._inside
+        self._inside = self._inside and tag != "p"
 
     def handle_data(self, data):
         if self._inside:
@@ -156,7 +160,7 @@ def test_a_page_shows_each_text_as_it_is(any_model):
     explanations = any_model.explain(texts)
     for html in (explanations.to_html(), explanations._repr_html_()):
         assert Page(html).texts == texts
-        assert not {"script", "img", "br"} & Page(html).tags
+        assert not {"img", "br"} & Page(html).tags and "<script>" not in html
     assert Page(explanations[-1]._repr_html_()).texts == texts[-1:]
 
 

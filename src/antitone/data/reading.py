@@ -86,7 +86,8 @@ def read_rows(
             source.tell(f"text is in {quoted(field.name for field in texts)}")
         while chunk := list(islice(table.records, size)):
             found = [_text(source, record, texts) for record in chunk]
-            yield Rows(found, table.columns, [cells for _, cells in chunk], table.types)
+            numbers, cells = zip(*chunk, strict=True)
+            yield Rows(found, table.columns, list(cells), table.types, numbers)
 
 
 @contextmanager

@@ -30,6 +30,7 @@ class Rows:
     columns: Sequence[str]
     cells: Sequence[Cells]
     types: Sequence[Any] | None = None
+    numbers: Sequence[int] | None = None  # as the user sees them in the file
 
     @classmethod
     def of(cls, texts: Sequence[str]) -> Rows:

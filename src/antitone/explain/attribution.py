@@ -23,15 +23,11 @@ def attribute(
     polarities: Callable[[list[str]], np.ndarray],
     passages: Passages,
     kept: Sequence[np.ndarray],
-    plain_words: Sequence[str],
 ) -> list[np.ndarray]:
-    """A score for each word of each text, where the model read the words at the places `kept`.
-
-    The median of `plain_words` stands for no sentiment, since a model of skewed classes leans even on those.
-    """
+    """A score for each word of each text, where the model read the words at the places `kept`."""
     numbers = Numbering()
     number = numbers.__getitem__
-    alone, plain = np.array(list(map(number, passages.forms))), [0, *map(number, plain_words)]
+    alone = np.array(list(map(number, passages.forms)))
     pairs = []  # for each text [kept words, the clause with and without the word]
     for row, places in enumerate(kept):
         listed, found = places.tolist(), []
@@ -47,7 +43,6 @@ def attribute(
         pairs.append(np.array(found, np.int64).reshape(-1, 2))
 
     values = polarities(list(numbers))
-    values -= np.median(values[plain])
     by_itself, all_scores = values[alone] * passages.worded, []
     for forms, places, pair in zip(passages.words, kept, pairs, strict=True):
         with_it, without_it = values[pair].T

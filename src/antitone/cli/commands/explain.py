@@ -24,29 +24,30 @@ if TYPE_CHECKING:
 def explain(
     inputs: options.Inputs, data: Path | None, texts: Sequence[str], output: Path | None, as_json: bool
 ) -> None:
-    """Show each word's sentiment, and the words that decided.
+    """Show each word's sentiment, and the phrases that decided.
 
     A score below 0 is negative sentiment. A selector's classifier did not read the words in [brackets].
     """
     from antitone.data.output import write_text
+    from antitone.explain.page import Row, named, page
 
     chunks = inputs.rows(data, texts)
 
-    def explained() -> Iterator[Explanation]:
+    def explained() -> Iterator[tuple[Row, Explanation]]:
         from antitone.explain import explaining
 
         opened = inputs.open_model()
         with options.tallying() as tally:
             for rows in chunks:
-                for explanation in tally.counting(explaining.explain(opened, rows.texts)):
+                explanations = tally.counting(explaining.explain(opened, rows.texts))
+                for row, explanation in zip(named(rows), explanations, strict=True):
                     if as_json or not output:
                         click.echo(json_line(explanation) if as_json else describe(explanation))
-                    yield explanation
+                    yield row, explanation
 
     if output:
-        from antitone.explain.explanations import page
-
-        write_text(output, page(explained()), inputs=[inputs.model, *([data] if data else [])])
+        parts = page(explained(), data.name if data and data.is_file() else "", inputs.model_name)
+        write_text(output, parts, inputs=[inputs.model, *([data] if data else [])])
         note(f"Wrote {output}")
     else:
         for _ in explained():
@@ -57,8 +58,8 @@ def describe(explanation: Explanation) -> str:
     verdict = (
         f"{explanation.label} ({explanation.confidence:.0%})" if explanation.label else explanation.caution
     )
-    if deciding := explanation.deciding_words[:8]:
-        verdict += f", decided by: {', '.join(deciding)}"
+    for lead, phrases in explanation.reasons:
+        verdict += f", {lead} " + ", ".join(f'"{phrase}"' for phrase in phrases)
     return f"{printable(verdict)}\n  {''.join(map(_draw, explanation.pieces()))}"
 
 
