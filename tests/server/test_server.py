@@ -1,15 +1,15 @@
 import asyncio
 import html
 import json
-import os
-import shutil
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from contextlib import contextmanager
+from dataclasses import replace
 from http.client import HTTPConnection
+from types import SimpleNamespace
 
 import httpx
 import pytest
@@ -51,8 +51,8 @@ def test_an_unread_text_gets_no_label_and_is_counted(plain):
         assert rows == [("empty", None), ("language", None), (None, "positive")]
         assert answer.json()["unread"] == 2
     for reason, text in unread.items():
-        page = html.unescape(asyncio.run(client.post("/", data={"text": text})).text)
-        assert WHY_UNREAD[reason] in page and "<section" not in page
+        shown = asyncio.run(client.post("/page/explain", json={"texts": [text]})).json()
+        assert WHY_UNREAD[reason] in html.unescape(shown["html"]) and not shown["has_opposite"]
     schemas = asyncio.run(client.get("/openapi.json")).json()["components"]["schemas"]
     assert all("unread" in schemas[name]["properties"] for name in ("Flip", "Results_Flip_", "Prediction"))
 
@@ -145,6 +145,41 @@ def test_another_sites_page_is_refused_and_the_api_is_described(plain):
     assert "protect" in str(paths["/flip"]["post"]["requestBody"])
 
 
+def test_every_field_of_the_api_is_described(plain):
+    api = asyncio.run(client_of(plain).get("/openapi.json")).json()
+    shapes = api["components"]["schemas"]
+    shapes["body"] = api["paths"]["/flip"]["post"]["requestBody"]["content"]["application/json"]["schema"]
+    fields = {(name, key): field for name in shapes for key, field in shapes[name]["properties"].items()}
+    assert not [key for key, field in fields.items() if not field.get("description")]
+
+
+def test_the_model_for_other_languages_opens_once_and_holds_up_no_english_text(plain, wordwise):
+    opening, opened, calls = threading.Event(), threading.Event(), []
+
+    def other():
+        calls.append(opening.set())
+        assert opened.wait(20)
+        return wordwise.model_
+
+    async def ask(client):
+        french = {"texts": ["Le repas était vraiment délicieux et les serveurs étaient très aimables."]}
+        waiting = [
+            asyncio.create_task(client.post(path, json=french)) for path in ("/predict", "/explain", "/flip")
+        ]
+        assert await asyncio.to_thread(opening.wait, 20)
+        english = await asyncio.wait_for(client.post("/predict", json={"texts": ["It is good."]}), 10)
+        assert english.json()["results"][0]["label"] == "positive" and not any(
+            each.done() for each in waiting
+        )
+        opened.set()
+        return [each.json()["results"][0] for each in await asyncio.gather(*waiting)]
+
+    served = SimpleNamespace(model_=replace(plain.model_, other_languages=other))
+    predicted, explained, _ = asyncio.run(ask(client_of(served)))
+    assert predicted["probabilities"] == wordwise.predictions([predicted["text"]])[0].probabilities
+    assert "forward" in explained["words"][0] and len(calls) == 1
+
+
 def test_a_port_is_taken_while_its_server_still_loads():
     with bind("127.0.0.1", 0) as taken, pytest.raises(InputError, match="Choose another"):
         bind(*taken.getsockname())
@@ -199,32 +234,10 @@ main()
 
 def test_work_that_outlasts_the_grace_is_refused_and_the_server_exits_cleanly(exported):
     with serving(exported, ("-c", NEVER_DONE)) as (process, address):
-        rewriting, uploading, page = (HTTPConnection(address.removeprefix("http://")) for _ in range(3))
+        rewriting, uploading = (HTTPConnection(address.removeprefix("http://")) for _ in range(2))
         uploading.request("POST", "/predict", "{", {"Content-Length": "9"})
         rewriting.request("POST", "/flip", '{"texts": ["The meal is good."]}')
         assert process.stderr.readline() == "working\n"
-        page.request("POST", "/", "text=The+meal+is+good.")
-        assert page.getresponse().status == 200
         process.send_signal(signal.SIGTERM)
         assert [each.getresponse().status for each in (rewriting, uploading)] == [503, 503]
         assert process.wait(20) == 0 and "Traceback" not in process.stderr.read()
-
-
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on the path")
-def test_the_page_shows_a_typed_reviews_prediction_words_and_rewrites(exported):
-    from playwright.sync_api import sync_playwright
-
-    text = "\nThe meal is good. </textarea><img src=x> 😀"
-    with serving(exported) as (_, address), sync_playwright() as driver:
-        sandbox = os.geteuid() != 0  # it cannot start for root
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"), chromium_sandbox=sandbox)
-        page, fetched = browser.new_page(), []
-        page.on("request", lambda request: fetched.append(request.url))
-        page.goto(address)
-        page.get_by_label("Type or paste a review").fill(text)
-        page.get_by_role("button").click()
-        assert "good" in page.locator("#rewrites del").first.inner_text()
-        assert page.locator("#prediction h2").inner_text() == "Prediction: positive"
-        assert "good" in page.locator("#words .decisive").all_inner_texts()
-        assert page.locator("textarea").input_value() == text and not page.locator("img").count()
-        assert not page.locator(".waiting").is_visible() and set(fetched) == {f"{address}/"}

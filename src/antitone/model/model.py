@@ -142,6 +142,17 @@ class Model:
         rows = [list(each.probabilities.values()) if each.probabilities else prior for each in predictions]
         return np.array(rows).reshape(-1, len(prior))
 
+    def columns(self, predictions: Sequence[Prediction]) -> dict[str, list[Any]]:
+        """What a labelled table gains."""
+        columns: dict[str, list[Any]] = {"predicted_label": [each.label for each in predictions]}
+        for name in self.scale.names:
+            columns[f"probability_{name}"] = [
+                each.probabilities and round(each.probabilities[name], 6) for each in predictions
+            ]
+        if self.predictor.has_sides:
+            columns["deciding_side"] = [each.side for each in predictions]
+        return columns
+
     def named(
         self, texts: Sequence[str], decisions: Decisions, with_rewrites: bool = True
     ) -> list[Prediction]:

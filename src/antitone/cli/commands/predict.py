@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -70,7 +70,7 @@ def predict(
                 for _, rows, predictions in done:
                     count += len(list(tally.counting(predictions)))
                     if write:
-                        write(rows, _columns(predictions, model))
+                        write(rows, model.columns(predictions))
                     if as_json or not write:
                         click.echo("\n".join(map(json_line if as_json else describe, predictions)))
                 if not count:
@@ -112,14 +112,3 @@ def describe(prediction: Prediction) -> str:
     width = max(map(len, prediction.probabilities))
     side = f"{prediction.side:<10}  " if prediction.side else ""
     return printable(f"{prediction.label:<{width}}  {prediction.confidence:4.0%}  {side}{prediction.text}")
-
-
-def _columns(predictions: list[Prediction], model: Model) -> dict[str, list[Any]]:
-    columns: dict[str, list[Any]] = {"predicted_label": [each.label for each in predictions]}
-    for name in model.scale.names:
-        columns[f"probability_{name}"] = [
-            each.probabilities and round(each.probabilities[name], 6) for each in predictions
-        ]
-    if model.predictor.has_sides:
-        columns["deciding_side"] = [each.side for each in predictions]
-    return columns
