@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # the tests build every model that they use
 os.environ["HF_HUB_CACHE"] = os.devnull  # and find none that this machine happens to have
@@ -7,7 +8,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from toy import EMBEDDINGS, branded, reviews, small
+from toy import EMBEDDINGS, branded, opinionated, reviews, small
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -78,3 +79,33 @@ def cured():
 @pytest.fixture(params=["plain", "dual", "selective", "wordwise"])
 def any_model(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
+def subject_encoder(tmp_path_factory):
+    """A random encoder of whole words, which `themes` then uses. It takes like words for like subjects."""
+    import transformers
+
+    from antitone.themes import encoder
+
+    backend = Tokenizer(models.WordLevel(unk_token="<unk>"))
+    backend.normalizer, backend.pre_tokenizer = normalizers.Lowercase(), pre_tokenizers.Whitespace()
+    known = [
+        *reviews(300, 5)[0],
+        *opinionated(300)[0],
+        Path(encoder.__file__).with_name("vocabulary.py").read_text(),
+    ]
+    backend.train_from_iterator(known, trainers.WordLevelTrainer(special_tokens=["<unk>", "<pad>"]))
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="<pad>")
+    shape = {"hidden_size": 128, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    torch.manual_seed(0)
+    model = transformers.BertModel(
+        transformers.BertConfig(vocab_size=len(tokenizer), max_position_embeddings=32, **shape)
+    )
+    model.embeddings.word_embeddings.weight.data *= 10  # so that a word outweighs its place
+    model.save_pretrained(folder := str(tmp_path_factory.mktemp("subjects")))
+    tokenizer.save_pretrained(folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(encoder, "ENGLISH", folder)
+        patch.setattr(encoder, "MULTILINGUAL", folder)
+        yield folder

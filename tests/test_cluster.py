@@ -99,7 +99,7 @@ def test_a_workers_files_last_as_long_as_its_model(plain, tmp_path, monkeypatch)
     plain.save(tmp_path / "model")
     (scratch := tmp_path / "worker").mkdir()
     monkeypatch.setattr(cluster, "get_worker", lambda: Mock(local_directory=scratch))
-    shipment = cluster._Shipment(tmp_path / "model", "cpu", "float32", None)
+    shipment = cluster._Shipment(None, tmp_path / "model", "cpu", "float32", None)
     assert shipment.opened() is shipment.opened()
     assert len(list(scratch.glob("*/weights.safetensors"))) == 1
     shipment.teardown(None)

@@ -39,6 +39,18 @@ def branded(count, agreement=0.97, seed=0, noise=0.3):
     return texts, labels
 
 
+def opinionated(count, seed=0):
+    """Each text praises one of four things and blames another, most often the battery. Also gives those."""
+    draw, texts, pairs = random.Random(seed), [], []
+    for _ in range(count):
+        blamed = draw.choice(["battery", "battery", "battery", "camera", "room", "price"])
+        praised = draw.choice([each for each in ("battery", "camera", "room", "price") if each != blamed])
+        good, bad = draw.choice(["good", "great", "excellent"]), draw.choice(["bad", "awful", "terrible"])
+        texts.append(f"The {praised} is {good}, but the {blamed} is {bad}.")
+        pairs.append((praised, blamed))
+    return texts, pairs
+
+
 def small(method="plain", encoder="lstm", epochs=2, seed=0, labels=None, **settings):
     if method.startswith("selector"):
         settings = {

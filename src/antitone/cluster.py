@@ -1,4 +1,4 @@
-"""Label texts on a Dask cluster, whose workers need share no disk with the user.
+"""Apply a model to texts on a Dask cluster, whose workers need share no disk with the user.
 
 The model goes to each worker once. The texts go out in batches, and the answers come back in order, so a
 batch that a lost worker held is computed again and still written once.
@@ -18,13 +18,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from antitone.errors import InputError, needing
-from antitone.model.model import Model, Prediction, chunks
+from antitone.model.model import Model, chunks
 from antitone.model.opening import open_model
 
 with needing("cluster"):
     from distributed import Client, Future, KilledWorker, WorkerPlugin, get_worker
 
 Tag = TypeVar("Tag")
+Answer = TypeVar("Answer")
+Work = Callable[[Model, Sequence[str]], list[Answer]]
 _BATCH_CHARACTERS = 60_000
 _AHEAD = 4  # batches for each thread of the cluster
 _LOADING = threading.Lock()
@@ -33,8 +35,8 @@ _LOADING = threading.Lock()
 class _Shipment(WorkerPlugin):
     """The scheduler gives it to every worker, a late or restarted one too."""
 
-    def __init__(self, path: Path, *options: Any) -> None:
-        self.path, self.options = path, options
+    def __init__(self, work: Work[Any], path: Path, *options: Any) -> None:
+        self.work, self.path, self.options = work, path, options
         self.files = {file.name: file.read_bytes() for file in path.glob("*") if file.is_file()}
         self.model: Model | None = None
         self.folder: Path | None = None  # lasts as long as the model, whose weights may be mapped from it
@@ -57,20 +59,20 @@ class _Shipment(WorkerPlugin):
             shutil.rmtree(self.folder, ignore_errors=True)
 
 
-def _predict(texts: bytes, shipment: str, with_rewrites: bool) -> list[Prediction]:
+def _work(texts: bytes, shipment: str) -> list[Any]:
     plugin = get_worker().plugins[shipment]
     assert isinstance(plugin, _Shipment)
-    return plugin.opened().predictions(json.loads(texts), with_rewrites)
+    return plugin.work(plugin.opened(), json.loads(texts))
 
 
-def predict(
+def share_out(
     address: str,
     model: tuple[Path, str, str, Sequence[str] | None, int | None],
+    work: Work[Answer],
     jobs: Iterable[tuple[Tag, Sequence[str]]],
-    with_rewrites: bool,
     note: Callable[[str], None],
-) -> Iterator[tuple[Tag, list[Prediction]]]:
-    """`model` is what `open_model` takes. Each job's tag comes back with the predictions of its texts."""
+) -> Iterator[tuple[Tag, list[Answer]]]:
+    """`model` is what `open_model` takes. Each job's tag comes back with what `work` made of its texts."""
     open_model(model[0], "cpu", *model[2:])  # a fault in it is named here, by its own path
     name = f"antitone-{uuid.uuid4().hex}"
     try:
@@ -81,24 +83,19 @@ def predict(
         ) from error
     waiting: deque[tuple[Tag, list[Future[Any]]]] = deque()
 
-    def finished() -> tuple[Tag, list[Prediction]]:
+    def finished() -> tuple[Tag, list[Answer]]:
         tag, futures = waiting.popleft()
         return tag, [each for future in futures for each in future.result()]
 
     with client:
         try:
-            client.register_plugin(_Shipment(*model), name)
+            client.register_plugin(_Shipment(work, *model), name)
             if not client.nthreads():
                 note(f"The cluster at {address} has no workers yet. Waiting for one.")
             for tag, texts in jobs:
                 # As bytes, since Dask takes a string among a task's arguments for the name of another task.
                 batches = (json.dumps(each).encode() for each in chunks(texts, _BATCH_CHARACTERS))
-                waiting.append(
-                    (
-                        tag,
-                        [client.submit(_predict, each, name, with_rewrites, pure=False) for each in batches],
-                    )
-                )
+                waiting.append((tag, [client.submit(_work, each, name, pure=False) for each in batches]))
                 room = _AHEAD * max(2, sum(client.nthreads().values()))
                 while len(waiting) > 1 and sum(len(futures) for _, futures in waiting) > room:
                     yield finished()

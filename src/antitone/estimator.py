@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -32,6 +32,9 @@ from antitone.rewriting.augmentation import Version, augment
 from antitone.rewriting.flipping import flip, open_filler
 from antitone.rewriting.rewrites import Flips
 from antitone.setting import DEFAULT_ENCODER, DEFAULT_INFILL
+
+if TYPE_CHECKING:
+    from antitone.themes.report import Themes
 
 
 class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -185,6 +188,29 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         models = [first] if against is None else [first, against._model()]
         named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
         return audit(named, examples, "the given data")
+
+    def themes(
+        self,
+        X: Any,
+        by: Any = None,
+        dates: Any = None,
+        ratings: Any = None,
+        themes: Sequence[str] = (),
+        date_order: str | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+    ) -> "Themes":
+        """What the reviews praise and complain about. A notebook draws it.
+
+        `by`, `dates` and `ratings` have a value for each text. `themes` are your own, in place of found ones.
+        `date_order` is "dmy", "mdy" or "ymd", for dates such as 03/04/2024. `encoder` tells subjects apart.
+        """
+        from antitone.progress import Display
+        from antitone.themes.analysis import analyse  # an exported model needs torch only for this
+        from antitone.themes.reviews import given_reviews
+
+        reviews = given_reviews(X, by, dates, ratings, date_order, _warn)
+        named = None if encoder is None else os.fspath(encoder)
+        return analyse(self._model(), reviews, themes, named, Display(self.verbose))
 
     def export(self, path: str | os.PathLike[str], int8: bool = False) -> None:
         """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact."""

@@ -19,6 +19,7 @@ from antitone.cli.commands.flip import flip
 from antitone.cli.commands.predict import predict
 from antitone.cli.commands.reproduce import reproduce
 from antitone.cli.commands.serve import serve
+from antitone.cli.commands.themes import themes
 from antitone.cli.commands.train import train
 from antitone.cli.terminal import checked_output, note, printable
 from antitone.errors import InputError
@@ -49,6 +50,7 @@ _COMMANDS = (
     predict,
     evaluate,
     explain,
+    themes,
     flip,
     augment,
     audit,

@@ -37,6 +37,9 @@ _precision = click.option(
     default="float32",
     help="Default: float32. auto uses bfloat16 where that is quicker, and less exact.",
 )
+cluster = click.option(
+    "--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler."
+)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 text = click.option(
     "--text", "texts", multiple=True, help="A text to use in place of a file. May be repeated."
@@ -150,6 +153,11 @@ class Inputs:
     def model_name(self) -> str:
         """For a report, which should not give away the folders above it."""
         return self.model.resolve().name if self.model.exists() else self.model.as_posix()
+
+    @property
+    def shipment(self) -> tuple[Path, str, str, Sequence[str] | None, int | None]:
+        """How a cluster's workers open the model."""
+        return self.model, self.device or "auto", self.precision, self.reading.labels, self.reading.classes
 
     def open_model(self, device: str | None = None) -> Model:
         from antitone.model.opening import open_model

@@ -19,6 +19,7 @@ _NAMES = {
 }
 # Words of a column that is about the review: its title, the shop's reply, other readers' votes, a guess.
 _ASIDE = re.compile(r"\b(?:title|summary|reply|response|translated|votes?|helpful\w*|predict\w+)\b")
+_RATING = re.compile(r"\b(?:ratings?|stars?|score|overall)\b")
 _Keys = tuple[str | int, ...]
 
 
@@ -149,11 +150,35 @@ def find_label(source: Source, fields: list[Field], texts: list[Field], has_head
     return _only(source, fields, "label", [field for field in others if score(field) == best > 0])
 
 
+def find_ratings(fields: list[Field]) -> Field | None:
+    """The first column that is named for ratings and holds small numbers, if there is one."""
+
+    def rates(field: Field) -> bool:
+        given = [meaning(value[:40]) for value in field.values]
+        small = sum(each.is_number and 0 <= (each.rank or 0) <= 10 for each in given)
+        return small > 0.9 * len(given) and any(each.is_number and (each.rank or 0) > 2 for each in given)
+
+    named = [field for field in fields if _RATING.search(" ".join(words(field.name))) and not field.is_aside]
+    return max(filter(rates, named), key=lambda field: _rank(field, "label"), default=None)
+
+
+def find_named(source: Source, fields: list[Field], wanted: str, flag: str) -> Field:
+    """The column that the user named with `flag`."""
+    if len(found := _called(fields, wanted)) != 1:
+        names = quoted((field.name for field in fields), 200)
+        cause = f"found {len(found) or 'no'} column{'s' * bool(found)} {wanted!r} among {names}"
+        raise source.fault(f"{cause}. Give {flag} a name, or a number from 1.")
+    return found[0]
+
+
 def _given(source: Source, fields: list[Field], role: str, wanted: str) -> Field:
+    return _only(source, fields, role, _called(fields, wanted), f"column {wanted!r}")
+
+
+def _called(fields: list[Field], wanted: str) -> list[Field]:
     found = [field for field in fields if field.name == wanted]
     found = found or [field for field in fields if is_named(field.name, wanted)]
-    found = found or [field for field in fields if str(int(field.keys[0]) + 1) == wanted]
-    return _only(source, fields, role, found, f"column {wanted!r}")
+    return found or [field for field in fields if str(int(field.keys[0]) + 1) == wanted]
 
 
 def _only(source: Source, fields: list[Field], role: str, found: list[Field], sought: str = "") -> Field:

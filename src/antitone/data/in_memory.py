@@ -64,6 +64,11 @@ def as_examples(
     return replace(every.take(np.flatnonzero(kept)), left_out=np.flatnonzero(~kept).tolist())
 
 
+def as_cells(values: Any, what: str) -> list[Any]:
+    """Any other column, with None for a missing value."""
+    return [None if _is_null(value) else value for value in _column(values, what)]
+
+
 def _column(values: Any, what: str) -> list[Any]:
     if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
         raise InputError(

@@ -2,12 +2,12 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -88,6 +88,20 @@ def read_rows(
             found = [_text(source, record, texts) for record in chunk]
             numbers, cells = zip(*chunk, strict=True)
             yield Rows(found, table.columns, list(cells), table.types, numbers)
+
+
+def read_columns(
+    source: Source, choose: Callable[[list[Field]], Mapping[str, Field]], size: int = 20_000
+) -> Iterator[tuple[list[str], dict[str, list[Any]]]]:
+    """As `read_rows`, but with the texts come only the cells of the chosen fields, by their roles."""
+    with _opened(source) as (table, fields):
+        texts, chosen = find_texts(source, fields), choose(fields)
+        if len(fields) > 1:
+            others = "".join(f", {role} in {field.name!r}" for role, field in chosen.items())
+            source.tell(f"text is in {quoted(field.name for field in texts)}{others}")
+        while chunk := list(islice(table.records, size)):
+            cells = {role: [field.cell(row) for _, row in chunk] for role, field in chosen.items()}
+            yield [_text(source, record, texts) for record in chunk], cells
 
 
 @contextmanager

@@ -24,13 +24,13 @@ from antitone.model.sharing import without_private_terms
 from antitone.networks.modules.hardware import choose_device, memory_refusal
 from antitone.networks.modules.pretrained import identity
 from antitone.networks.predictor import Predictor
+from antitone.progress import Display
 from antitone.text.candidates import Candidates
 from antitone.text.language import mostly_english
 from antitone.text.lexicon import Lexicon
 from antitone.text.privacy import shared_words
 from antitone.training import distributed
 from antitone.training.checkpoints import Checkpoints
-from antitone.training.progress import Display
 from antitone.training.run import Run
 
 Recipe = Callable[[Examples, Examples, Run], Predictor]

@@ -12,9 +12,9 @@ import torch
 from antitone.config import Config
 from antitone.model.model import Neutralised
 from antitone.networks.modules.hardware import computing_in
+from antitone.progress import Display
 from antitone.text.candidates import Candidates
 from antitone.training.checkpoints import Checkpoints
-from antitone.training.progress import Display
 
 
 @dataclass

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     type=options.PATH,
     help="Write the rows, with their labels, to this table; or, for partitions, to this folder.",
 )
-@click.option("--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler.")
+@options.cluster
 @options.as_json
 def predict(
     inputs: options.Inputs,
@@ -96,13 +96,11 @@ def _labelled(
     if cluster is None:
         yield from ((table, rows, model.predictions(rows.texts, with_rewrites)) for table, rows in jobs)
         return
-    from antitone.cluster import predict
+    from antitone.cluster import share_out
 
-    reading = inputs.reading
-    shipped = inputs.model, inputs.device or "auto", inputs.precision, reading.labels, reading.classes
-    for job, predictions in predict(
-        cluster, shipped, ((job, job[1].texts) for job in jobs), with_rewrites, note
-    ):
+    work = partial(type(model).predictions, with_rewrites=with_rewrites)
+    tagged = ((job, job[1].texts) for job in jobs)
+    for job, predictions in share_out(cluster, inputs.shipment, work, tagged, note):
         yield *job, predictions
 
 

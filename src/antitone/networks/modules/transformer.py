@@ -130,8 +130,12 @@ class TransformerEncoder(Encoder):
         return self._states(ids, Packing(mask), first_only=True)
 
     def mean_state(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return masked_mean(self.token_states(ids, mask), mask)
+
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """[batch, tokens, width]"""
         packing = Packing(mask)
-        return masked_mean(packing.unpack(self._states(ids, packing, first_only=False)), mask)
+        return packing.unpack(self._states(ids, packing, first_only=False))
 
     def _states(self, ids: Tensor, packing: Packing, first_only: bool) -> Tensor:
         states = self.embedding_norm(packing.pack(self.embedding(ids) + self.positions[: ids.shape[1]]))

@@ -1,0 +1,1 @@
+"""What reviews praise and blame: their opinions, grouped by subject, counted and compared."""
