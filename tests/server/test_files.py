@@ -6,6 +6,7 @@ import io
 import sys
 import tempfile
 from base64 import b64decode
+from functools import partial
 
 import httpx
 import pyarrow as pa
@@ -16,6 +17,7 @@ import xlsxwriter
 from antitone.data.reading import read_rows
 from antitone.server.app import create_app
 from antitone.server.service import Limits, Service
+from toy import opinionated
 
 
 @pytest.fixture
@@ -88,3 +90,14 @@ def test_a_refusal_names_its_cause(name, content, message, send):
 def test_a_small_workbook_with_a_far_off_cell_does_not_take_the_server_down(send):
     answer = send("a.xlsx", workbook({"A1": "text", "A2": "It is good.", "CU1000000": "stray"}))
     assert "unpacks to more than the server can hold" in answer.json()["detail"]
+
+
+def test_the_themes_follow_the_chosen_columns(send, subject_encoder):
+    rows = (
+        f'"{text}",{"AB"[row % 2]}rand,0{1 + row % 3}/04/2024\n'
+        for row, text in enumerate(opinionated(240)[0])
+    )
+    ask = partial(send, "a.csv", "text,maker,day\n" + "".join(rows), "themes", by="maker", date="day")
+    assert ask().json()["detail"].endswith("Say which with the box “Date order”.")
+    report = b64decode(ask(date_order="mdy").json()["content"]).decode()
+    assert "Arand" in report and "Mar" in report

@@ -1,6 +1,7 @@
 """The server's pages, in Chromium."""
 
 import csv
+import html
 import threading
 
 import pytest
@@ -12,7 +13,7 @@ from antitone.server.page import changes
 from antitone.server.serving import bind, for_this_machine
 from antitone.text.edits import Edit
 from browsing import check_look, chromium, visiting
-from toy import reviews
+from toy import opinionated
 
 
 @pytest.fixture(scope="module")
@@ -100,8 +101,9 @@ DROP = """([name, content]) => {
 }"""
 
 
-def test_a_dropped_file_comes_back_labelled(page):
-    texts, labels = reviews(30, seed=5)
+def test_a_dropped_file_comes_back_labelled_and_with_its_themes(page, plain, subject_encoder):
+    texts = opinionated(240)[0]
+    labels = plain.predict(texts)
     page.evaluate(DROP, ["big.csv", "text\n" + "a" * 200_000])
     assert "over 0.2 MB" in page.locator("#labels .alert").inner_text()
     page.evaluate(DROP, ["shop.csv", "left,right\n" + "".join(f'"{text}","{text}"\n' for text in texts)])
@@ -113,6 +115,12 @@ def test_a_dropped_file_comes_back_labelled(page):
     assert download.value.suggested_filename == "shop-labelled.csv"
     rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
     assert [(row["left"], row["predicted_label"]) for row in rows] == list(zip(texts, labels, strict=True))
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Download the themes report").click()
+    assert download.value.suggested_filename == "shop-themes.html"
+    complaint = plain.themes(texts).summary[0]
+    assert complaint in page.locator("#themes").inner_text()
+    assert complaint in html.unescape(download.value.path().read_text("utf-8"))
     check_look(page)
 
 

@@ -63,6 +63,10 @@ def router(service: Service) -> APIRouter:
     async def labels(request: Request, upload: Annotated[files.Upload, Depends()]) -> Response:
         return await with_file(request, "labels", files.labelled, upload)
 
+    @routes.post("/page/themes")
+    async def themes(request: Request, upload: Annotated[files.Upload, Depends()]) -> Response:
+        return await with_file(request, "themes", files.reported, upload)
+
     return routes
 
 

@@ -55,7 +55,6 @@ class Service:
             model.other_languages = self._other_model
         self.model, self.limits, self._infill, self._note = model, limits, infill, note
         self._other: Future[Model | None] | None = None
-        self._opener = ThreadPoolExecutor(1)  # Transformers cannot load two models at once
         self._batchers = {
             "predict": Batcher(lambda texts, _: model.predictions(texts), limits.queue, 100_000),
             "explain": Batcher(lambda texts, _: list(explain(model, texts)), limits.queue, 5000),
@@ -72,7 +71,7 @@ class Service:
 
     @cached_property
     def filler(self) -> Filler | None:
-        return self._opener.submit(open_filler, self._infill, self.model, self._note).result()
+        return open_filler(self._infill, self.model, self._note)
 
     def _other_model(self) -> Model | None:
         """No queue waits for this model, whose download can take minutes: the request steps out of line."""
@@ -112,7 +111,9 @@ class Service:
         with suppress(_StillOpening):
             return await self._batchers[queue].answer(texts, options, effort)
         if self._other is None:  # only the event loop's thread comes here
-            self._other = self._opener.submit(lambda: self._open_other and pausing(self._open_other()))
+            self._other = ThreadPoolExecutor(1).submit(
+                lambda: self._open_other and pausing(self._open_other())
+            )
         await asyncio.shield(asyncio.wrap_future(self._other))
         return await self._batchers[queue].answer(texts, options, effort)
 

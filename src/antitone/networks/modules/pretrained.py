@@ -1,6 +1,7 @@
 """Fetch a Hugging Face model. As encoders, BERT and RoBERTa move into our Transformer."""
 
 import re
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -30,6 +31,7 @@ _LAYER_NAMES = {
     "contract": "output.dense",
     "output_norm": "output.LayerNorm",
 }
+_LOADING = threading.Lock()  # Transformers patches its own classes while it loads, so two threads must not
 
 
 class HuggingFaceEncoder(Encoder):
@@ -77,7 +79,7 @@ def fetch(name: str, loader: str, role: str, **options: Any) -> tuple[Any, Any]:
 
     def load(folder: Path | None) -> tuple[Any, Any, Any]:
         safely = {"trust_remote_code": False, "local_files_only": folder is not None}
-        with _load_errors(name, role), _quiet():
+        with _LOADING, _load_errors(name, role), _quiet():
             # Given a name, Transformers asks the Hub for an adapter in spite of `local_files_only`.
             model, report = getattr(transformers, loader).from_pretrained(
                 str(folder or name), dtype=torch.float32, output_loading_info=True, **safely, **options

@@ -92,7 +92,8 @@ async function upload() {
     return say($("#labels"), "alert quoted", `${cause} Split it, or use the antitone command, which has no such limit.`);
   }
   const query = new URLSearchParams([["name", file.name], ...new FormData(form)]);
-  for (const [part, working] of [["labels", "Labelling the reviews…"]]) {
+  const steps = [["labels", "Labelling the reviews…"], ["themes", "Finding the themes. A large file takes a few minutes…"]];
+  for (const [part, working] of steps) {
     const answer = await ask($(`#${part}`), working, `page/${part}?${query}`, file, signal);
     if (!answer) return ($("#columns").open ||= $(`#${part}`).textContent.includes("the box"));
     const bytes = Uint8Array.from(atob(answer.content), (letter) => letter.charCodeAt(0));
@@ -102,7 +103,7 @@ async function upload() {
 }
 
 function uploadNew() {
-  for (const column of form.querySelectorAll("[list]")) column.value = "";
+  for (const column of form.querySelectorAll("[name]")) column.value = "";
   if (picker.files.length) upload();
 }
 
