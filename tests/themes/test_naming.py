@@ -21,4 +21,6 @@ def test_verdicts_brands_and_the_thing_reviewed_are_no_subject(subject_encoder):
     texts = ["We think that this camera is great, and we like the battery that Zentro put in it for ZBC."] * 9
     vocabulary = learn_vocabulary(texts, open_encoder(subject_encoder, "cpu"), True, ["Zentro Battle Club"])
     keys = ["battery", "camera", "great", "zentro", "zbc", "think", "the"]
-    assert [key for key in keys if vocabulary.weight(key) >= SUBSTANCE] == ["battery"]
+    assert [
+        key for key, weight in zip(keys, vocabulary.weights(keys), strict=True) if weight >= SUBSTANCE
+    ] == ["battery"]

@@ -10,6 +10,7 @@ from distributed import LocalCluster
 from antitone import InputError
 from antitone.cli import main
 from antitone.themes import analysis
+from browsing import check_look, chromium, visiting
 from toy import opinionated
 
 pytestmark = pytest.mark.usefixtures("subject_encoder")
@@ -172,3 +173,13 @@ def test_users_text_stays_text(plain, tmp_path):
     assert "<script>" not in found.to_html() and "&lt;script&gt;" in found.to_html()
     found.save(tmp_path / "a.csv")
     assert not any(cell.startswith("=") for row in csv.reader((tmp_path / "a.csv").open()) for cell in row)
+
+
+def test_the_page_fits_a_phone_and_leads_to_the_quotes(report, tmp_path):
+    report.save(tmp_path / "report.html")
+    with chromium() as browser, visiting(browser, (tmp_path / "report.html").as_uri()) as page:
+        check_look(page)
+        assert page.locator(".lead li").all_inner_texts() == report.summary
+        assert page.locator("svg polyline").count() == 8
+        page.get_by_role("link", name="Room").press("Enter")
+        assert "room is" in page.locator(":target blockquote").first.inner_text()

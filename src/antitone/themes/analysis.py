@@ -122,8 +122,10 @@ def _grouping(
     texts = [text for (_, reviews), result in held for text in spelled(result.opinions, reviews)]
     vectors = np.concatenate([result.vectors for _, result in held])
     opinions = np.concatenate([result.opinions for _, result in held])
-    found = find_themes(vectors, opinions, Terms.count(texts, judge.vocabulary))
+    terms = Terms.count(texts, judge.vocabulary)
+    found = find_themes(vectors, opinions, terms)
     if not names:
         return found
-    own = judge.vocabulary.toneless(encoders.open_encoder(judge.encoder, device).means(names))
-    return given_themes(names, own, found, vectors, texts)
+    return given_themes(
+        names, encoders.open_encoder(judge.encoder, device).means(names), found, vectors, terms
+    )

@@ -12,13 +12,18 @@ from antitone.text.lexicon import PARTS_OF_SPEECH, Lexicon
 from antitone.text.sentiment import senses
 from antitone.text.words import Word, split_words
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 # Words of grammar, beyond those that a rewrite leaves alone, and nouns that stand for anything.
-_EMPTY = """
+GRAMMAR = FUNCTION_WORDS | word_set("""
     a i im ive u ur pls plz please dont cant wont didnt doesnt isnt n't myself itself themselves yourself
     ourselves thing things lot lots bit kind sort way ones everybody anybody somebody etc three four five
     whatever plenty couple overall till whilst cause ve ll re don didn doesn isn wasn couldn wouldn
-"""
-GRAMMAR = FUNCTION_WORDS | frozenset(_EMPTY.split())
+""")
+_BEFORE_VERBS = word_set("to not n't never i we you they it he she who can cannot will would should please")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Katakana}ー]{2}")
 
 
@@ -52,9 +57,15 @@ def usage(key: str) -> Usage:
             if judges
             else Usage(key, noun=1.0, known=False)
         )
-    lemma = lemmas.get("NOUN") or lemmas[uses.most_common(1)[0][0]]
     noun, verb, adjective = (uses[pos] / uses.total() for pos in ("NOUN", "VERB", "ADJ"))
-    return Usage(lemma, noun, verb, adjective, judges)
+    return Usage(lemmas["NOUN" if noun > 0.1 else uses.most_common(1)[0][0]], noun, verb, adjective, judges)
+
+
+def is_verb(before: str, key: str) -> bool:
+    """By its ending and the word before it."""
+    word = usage(key)
+    inflected = key.endswith(("ed", "ing")) and word.lemma != key
+    return bool(word.verb) and (before in _BEFORE_VERBS or inflected)
 
 
 @cache

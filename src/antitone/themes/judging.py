@@ -20,7 +20,7 @@ OPINION = np.dtype(
         ("end", np.int32),
         ("side", np.int8),  # -1 for blame, 1 for praise and 0 for neither
         ("confidence", np.float16),
-        ("substance", np.float16),  # the weight of its weightiest word, or of its sentence's
+        ("substance", np.float16),  # the weight of its weightiest word
     ]
 )
 _CONTEXT = 0.3  # the weight of the whole sentence in an opinion's vector
@@ -87,12 +87,12 @@ class Judge:
 
     def _weighed(self, text: str) -> tuple[np.ndarray, float]:
         """The running total of the characters' weights, and the greatest of the words'."""
-        weights, most = np.zeros(len(text) + 1, np.float32), 0.0
-        for start, end, key in subject_words(text):
-            if weight := self.vocabulary.weight(key):
-                weights[start + 1 : end + 1] += weight / (end - start)
-                most = max(most, weight)
-        return weights.cumsum(), most
+        words, spread = subject_words(text), np.zeros(len(text) + 1, np.float32)
+        weights = self.vocabulary.weights([word.key for word in words])
+        for (start, end, _), weight in zip(words, weights, strict=True):
+            if weight:
+                spread[start + 1 : end + 1] += weight / (end - start)
+        return spread.cumsum(), max(weights, default=0.0)
 
 
 def spelled(found: np.ndarray, texts: Sequence[str]) -> list[str]:

@@ -3,31 +3,41 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Self
+from itertools import islice
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
-from antitone.themes.grammar import subject_words, usage
+from antitone.text.inflection import inflect
+from antitone.text.sentiment import senses
+from antitone.themes.grammar import Usage, is_verb, subject_words, usage, word_set
 from antitone.themes.vocabulary import SUBSTANCE, Vocabulary
 
 _PHRASE_SHARE = 0.4  # of a word's uses: with more, the phrase is the name
 _SECOND_SHARE = 0.2  # of the first word's score, that a second needs in the rest of the group
 _EXAMPLES = 300  # in which phrases are counted
 _CANDIDATES = 25
-_SYNONYM = 0.6  # the cosine above which two words say the same
+_THING = 0.5  # the fitness of a word that may come second
+_UNFIT = 0.2  # and of one that gives way to such a word
+_LEAST_USE = 0.07  # of the group, that a second word must add
+_SYNONYM = 0.48  # the cosine above which two words say the same
 _PARTICLES = frozenset(["in", "up", "out"])  # as in "check in"
 _LINKS = _PARTICLES | {"to", "of", "for", "from", "-", "/"}
-_BEFORE_VERBS = frozenset(
-    "to not n't never i we you they it he she can cannot will would should is was are were please".split()  # noqa: SIM905
-)
+_BEFORE_NOUNS = word_set("the a this new last latest every my our their")
+_COUNTS = word_set("few two three four five ten several many")
 
 
 def lemmas(text: str) -> list[str]:
     return [word.lemma for each in subject_words(text) if (word := usage(each.key)).has_meaning]
+
+
+class _Part(NamedTuple):
+    text: str
+    score: float
+    fitness: float
 
 
 @dataclass(frozen=True)
@@ -36,6 +46,7 @@ class Terms:
 
     texts: Sequence[str]
     matrix: sparse.csr_array  # [opinions, lemmas], of 0 and 1
+    of_whole: np.ndarray  # whether each opinion names the thing under review
     lemmas: Sequence[str]
     fitness: np.ndarray  # of each lemma for a name
     vocabulary: Vocabulary
@@ -44,12 +55,15 @@ class Terms:
     def count(cls, texts: Sequence[str], vocabulary: Vocabulary) -> Self:
         places: dict[str, int] = {}
         columns, fits, ends = array("i"), array("f"), [0]
-        for text in texts:
+        of_whole = np.zeros(len(texts), bool)
+        for row, text in enumerate(texts):
+            keys = [word.key for word in subject_words(text)]
             used = {
-                places.setdefault(usage(key).lemma, len(places)): _fitness(before, key)
-                for before, key in pairwise(["", *(word.key for word in subject_words(text))])
-                if vocabulary.weight(key) >= SUBSTANCE
+                places.setdefault(usage(key).lemma, len(places)): _fitness(before, key, vocabulary.english)
+                for before, key, weight in zip(["", *keys], keys, vocabulary.weights(keys), strict=False)
+                if weight >= SUBSTANCE
             }
+            of_whole[row] = any(usage(key).lemma in vocabulary.wholes for key in keys)
             columns.extend(used)
             fits.extend(used.values())
             ends.append(len(columns))
@@ -57,11 +71,11 @@ class Terms:
             (np.ones(len(columns), np.float32), columns, ends), (len(texts), len(places))
         )
         fitness = np.bincount(np.array(columns, int), fits, len(places)) / matrix.sum(0)
-        return cls(texts, matrix, list(places), fitness**2, vocabulary)
+        return cls(texts, matrix, of_whole, list(places), fitness**2, vocabulary)
 
     def of(self, rows: np.ndarray) -> Self:
         texts = [self.texts[row] for row in rows.tolist()]
-        return type(self)(texts, self.matrix[rows], self.lemmas, self.fitness, self.vocabulary)
+        return replace(self, texts=texts, matrix=self.matrix[rows], of_whole=self.of_whole[rows])
 
     @cached_property
     def totals(self) -> np.ndarray:
@@ -85,28 +99,37 @@ class Terms:
         """One or two words or phrases for each, and more only to tell two names apart."""
         names: list[str] = []
         for group, centre in zip(groups, centres, strict=True):
-            chosen: list[str] = []
-            for part, matters in self._parts(group, centre):
-                if chosen and _joined(chosen) not in names and (len(chosen) > 1 or not matters):
-                    break
-                chosen.append(part)
-            names.append(_joined(chosen))
+            parts = list(islice(self._parts(group, centre), 4))
+            first, second = parts[0], parts[1] if parts[1:] else None
+            words = len(first.text.split())
+            if not (
+                second
+                and words < 3
+                and second.fitness > _THING
+                and second.score >= _SECOND_SHARE * first.score
+            ):
+                chosen = [first]
+            else:
+                chosen = [first, second] if first.fitness > _UNFIT or words > 1 else [second]
+            options = [
+                _joined([part.text for part in each]) for each in (chosen, parts[:2], parts[:3], parts)
+            ]
+            names.append(next((name for name in options if name not in names), f"{options[0]} {len(names)}"))
         return names
 
-    def _parts(self, group: np.ndarray, centre: np.ndarray) -> Iterator[tuple[str, bool]]:
+    def _parts(self, group: np.ndarray, centre: np.ndarray) -> Iterator[_Part]:
         """Each is the best for the opinions that the earlier ones leave out, and no synonym of those."""
-        terms = self._ranked(group)[0]
+        terms, rest = self._ranked(group)[0], group
         own, vectors = [self.lemmas[term] for term in terms], self._vectors(terms)
         aptness = self.fitness[terms] * (vectors @ centre).clip(0.05) ** 2
-        rest, first = group, 0.0
         while (scores := self._scores(group, rest)[terms] * aptness).any():
             best = int(scores.argmax())
-            first = first or scores[best]
-            part, used = self._spelling(group, terms[best])
-            yield part, scores[best] >= _SECOND_SHARE * first and len(used) < 3
-            repeats = [any(lemma[:5] == other[:5] for other in used) for lemma in own]
+            (text, used), users = self._spelling(group, terms[best]), self._users(rest, terms[best])
+            score = scores[best] * (len(users) >= _LEAST_USE * len(group))
+            yield _Part(text, score, self.fitness[terms[best]])
+            repeats = [any(lemma[:4] == other[:4] for other in used) for lemma in own]
             aptness[repeats | (vectors @ vectors[best] > _SYNONYM)] = 0
-            rest = np.setdiff1d(rest, self._users(rest, terms[best]))
+            rest = np.setdiff1d(rest, users)
 
     def _ranked(self, group: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Its best terms, and their scores."""
@@ -135,7 +158,7 @@ class Terms:
         users = users[:: 1 + len(users) // _EXAMPLES]
         phrases: dict[tuple[str, ...], Counter[str]] = {}
         for text in (self.texts[row] for row in users.tolist()):
-            for phrase, written in dict(_phrases(text, self.lemmas[term], longest)).items():
+            for phrase, written in dict(_phrases(text, self.lemmas[term], longest, self.vocabulary)).items():
                 phrases.setdefault(phrase, Counter())[written] += 1
         least = max(2, _PHRASE_SHARE * len(users))
         usual = [each for each, found in phrases.items() if len(each) == 1 or found.total() >= least]
@@ -143,32 +166,54 @@ class Terms:
         return _usual_case(phrases[best]), set(best)
 
 
-def _fitness(before: str, key: str) -> float:
-    """A name should be a thing, and take no side."""
+def _fitness(before: str, key: str, english: bool) -> float:
+    """A name should be a thing, and take no side. A measure, as in "20 minutes", is no thing."""
     word = usage(key)
-    is_verb = word.verb and (before in _BEFORE_VERBS or key.endswith("ed"))
-    return 1.0 if word.noun and word.adjective < 0.5 and not (is_verb or word.judges) else 0.3
+    if (
+        is_verb(before, key)
+        or word.judges
+        or word.adjective > 0.5
+        or before[:1].isdigit()
+        or before in _COUNTS
+    ):
+        return 0.25
+    is_noun = (word.noun > 0.2 and (word.known or not english)) or before in _BEFORE_NOUNS
+    return 1.0 if is_noun and not senses(key) else 0.6
 
 
-def _phrases(text: str, lemma: str, longest: int) -> Iterator[tuple[tuple[str, ...], str]]:
+def _phrases(
+    text: str, lemma: str, longest: int, vocabulary: Vocabulary
+) -> Iterator[tuple[tuple[str, ...], str]]:
     """Each run of words around the lemma that could be a name, by its lemmas and as written."""
     words = subject_words(text)
     usages = [usage(word.key) for word in words]
     for at in (index for index, each in enumerate(usages) if each.lemma == lemma):
+        if longest > 1 and usages[at].verb and at and words[at - 1].key in ("not", "n't"):
+            yield ("not", lemma), f"not {inflect(lemma, 'VBG') or lemma}"
         for start in range(max(0, at - longest + 1), at + 1):
             for end in range(at + 1, min(len(words), start + longest) + 1):
                 run = usages[start:end]
-                content = [each for each in run if each.has_meaning]
-                linked = all(each.has_meaning or each.lemma in _LINKS for each in run)
+                others = [each for each in run if each.lemma not in (lemma, *_LINKS)]
+                plain = all(_is_plain(each, vocabulary) for each in others)
                 ended = run[-1].has_meaning or (len(run) == 2 and run[0].verb and run[1].lemma in _PARTICLES)
-                if linked and ended and run[0].has_meaning and len(content) < 4:
+                if plain and ended and run[0].has_meaning and len(others) < 3:
                     phrase = tuple(each.lemma for each in run if each.lemma != "-")
                     yield phrase, " ".join(text[words[start].start : words[end - 1].end].split())
 
 
+def _is_plain(word: Usage, vocabulary: Vocabulary) -> bool:
+    """Whether it may stand beside the chief word in a name."""
+    if word.lemma in vocabulary.wholes or word.judges or (word.adjective > 0.5 and senses(word.lemma)):
+        return False
+    if vocabulary.english:
+        return word.has_meaning
+    return word.lemma.islower() and vocabulary.weights([word.lemma])[0] >= SUBSTANCE  # not Chinese pairs
+
+
 def _usual_case(spellings: Counter[str]) -> str:
-    """The commonest spelling, in lower case unless it is one like "OTP"."""
-    lowered = Counter(each.lower() for each in spellings.elements()).most_common(1)[0][0]
+    """The commonest spelling but for a past tense, in lower case unless it is one like "OTP"."""
+    counted = Counter(each.lower() for each in spellings.elements())
+    lowered = max(counted, key=lambda each: (not each.endswith("ed"), counted[each]))
     written = next(each for each, _ in spellings.most_common() if each.lower() == lowered)
     return written if written[1:2].isupper() and len(written) < 6 else lowered
 

@@ -8,26 +8,22 @@ from typing import NamedTuple
 
 from antitone.text.sentences import sentences
 from antitone.text.words import Word, split_words
-from antitone.themes.grammar import usage
-
-
-def _set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from antitone.themes.grammar import usage, word_set
 
 # In English, then Spanish, Portuguese, French, Italian, German, Dutch and Russian.
-_TURNS = _set("""
-    but however although whereas ; ； 。 ！ ？ | • …
+_TURNS = word_set("""
+    but however although whereas though yet except ; ； 。 ！ ？ | • …
     pero aunque porém mais cependant però aber jedoch maar но однако
 """)
-_PAUSES = _set(", ， : - – — + & and yet though while except despite plus")
-_FINITE = _set("is are was were am 's 're has have had does did do will would could can ca wo")
-_LACKING = _set("no not never lack too little")
-_DEPENDENT = _set("if when whenever after before once upon as since because for every in at on from with")
-_CONCEDING = _set("although while though despite")
-_DETERMINERS = _set("a the our their my its this")
-_LOOSE_END = _set(", ， : ; ； - – — ( + & | • * and")
-_LOOSE_START = _LOOSE_END | _TURNS | _set(". ) > · yet though")
+_NO_TURN = word_set("nothing anything all help as")  # as in "nothing but"
+_PAUSES = word_set(", ， : - – — + & and while despite plus")
+_FINITE = word_set("is are was were am 's 're has have had does did do will would could can ca wo")
+_LACKING = word_set("no not never lack too little")
+_DEPENDENT = word_set("if when whenever after before once upon as since because for every in at on from with")
+_CONCEDING = word_set("although while though despite")
+_DETERMINERS = word_set("a the our their my its this")
+_LOOSE_END = word_set(", ， : ; ； - – — ( + & | • * and")
+_LOOSE_START = _LOOSE_END | _TURNS | word_set(". ) > ·")
 _NOUN = 0.3  # a word that is a noun in this share of its uses may be one here
 _LONGEST_PHRASE = 7  # words, without a verb
 
@@ -51,7 +47,9 @@ def _contrasted(words: Sequence[Word]) -> Iterator[Sequence[Word]]:
     """A sentence always parts where it turns."""
     keys, start = [word.key for word in words], 0
     for index, (before, key) in enumerate(pairwise(keys), 1):
-        idiom = key == "but" and before in ("nothing", "anything", "all", "help")
+        idiom = (before in _NO_TURN and key.isalpha()) or (
+            key == "yet" and not {"not", "n't", "to"}.isdisjoint(keys)
+        )
         turns = (key in _TURNS and not idiom) or before == key == "."
         if turns and _says_something(keys[start:index]) and _says_something(keys[index + 1 :]):
             yield words[start:index]
@@ -90,7 +88,8 @@ def _says_something(keys: Sequence[str]) -> bool:
 def _is_finished(keys: Sequence[str]) -> bool:
     """Not "in a small, quiet street", nor "my wife and I"."""
     before_last = keys[-2] if len(keys) > 1 else ""
-    return before_last != "my" and not (usage(keys[-1]).adjective > 0.5 and before_last in _DETERMINERS)
+    describes = usage(keys[-1]).adjective > 0.3 and before_last in _DETERMINERS
+    return not (describes or before_last == "my" or "because" in keys[-3:])
 
 
 def _is_opinion(keys: Sequence[str], alone: bool = False) -> bool:
