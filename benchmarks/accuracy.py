@@ -21,12 +21,12 @@ from antitone.methods.rcda.predictor import DualPredictor
 from antitone.model.folder import load_model
 from antitone.model.metrics import score
 from antitone.model.model import Model
-from antitone.setting import DEFAULT_ENCODER
+from antitone.setting import RAW_ENCODER
 from record import ANTITONE, record, timed
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
 parser.add_argument("data", type=Path, help="a folder with train, dev and test files")
-parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+parser.add_argument("--encoder", default=RAW_ENCODER)
 parser.add_argument("--method", default="rcda")
 parser.add_argument("--seeds", type=int, default=1)
 parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")

@@ -21,7 +21,7 @@ from antitone.data.examples import Examples
 from antitone.data.reading import read_examples
 from antitone.data.splits import split
 from antitone.methods.fitting import fit_model
-from antitone.setting import DEFAULT_ENCODER
+from antitone.setting import RAW_ENCODER
 from antitone.shortcuts.planting import plant
 from record import record, recorded
 
@@ -94,7 +94,7 @@ if __name__ == "__main__":
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("data", type=Path, help="the folder of data sets")
-    parser.add_argument("--encoder", default=DEFAULT_ENCODER)
+    parser.add_argument("--encoder", default=RAW_ENCODER)
     parser.add_argument("--only", default="", help="run the cases that start with this")
     parser.add_argument("--jobs", type=int, default=1, help="runs at once; a GPU has room for many")
     arguments = parser.parse_args()

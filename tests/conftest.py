@@ -1,6 +1,11 @@
+import json
 import os
 from pathlib import Path
 
+# Kept in a variable, since a parallel run's workers inherit the two settings below.
+os.environ.setdefault(
+    "OWN_HUB", json.dumps({name: os.environ.get(name) for name in ("HF_HUB_OFFLINE", "HF_HUB_CACHE")})
+)
 os.environ["HF_HUB_OFFLINE"] = "1"  # the tests build every model that they use
 os.environ["HF_HUB_CACHE"] = os.devnull  # and find none that this machine happens to have
 
@@ -9,6 +14,13 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
 from toy import EMBEDDINGS, branded, opinionated, reviews, small
+
+
+@pytest.fixture
+def hub_environment():
+    """For a process that runs a shipped model for real, and so downloads its encoder once."""
+    variables = os.environ | json.loads(os.environ["OWN_HUB"])
+    return {name: value for name, value in variables.items() if value is not None}
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from antitone.errors import InputError, needing
+from antitone.model.destination import is_model_folder
 from antitone.model.model import Model, chunks
 from antitone.model.opening import open_model
 
@@ -35,9 +36,10 @@ _LOADING = threading.Lock()
 class _Shipment(WorkerPlugin):
     """The scheduler gives it to every worker, a late or restarted one too."""
 
-    def __init__(self, work: Work[Any], path: Path, *options: Any) -> None:
+    def __init__(self, work: Work[Any], path: Path | None, *options: Any) -> None:
         self.work, self.path, self.options = work, path, options
-        self.files = {file.name: file.read_bytes() for file in path.glob("*") if file.is_file()}
+        own = path.iterdir() if path and is_model_folder(path) else ()  # a worker fetches a model by its name
+        self.files = {file.name: file.read_bytes() for file in own if file.is_file()}
         self.model: Model | None = None
         self.folder: Path | None = None  # lasts as long as the model, whose weights may be mapped from it
 
@@ -67,7 +69,7 @@ def _work(texts: bytes, shipment: str) -> list[Any]:
 
 def share_out(
     address: str,
-    model: tuple[Path, str, str, Sequence[str] | None, int | None],
+    model: tuple[Path | None, str, str, Sequence[str] | None, int | None],
     work: Work[Answer],
     jobs: Iterable[tuple[Tag, Sequence[str]]],
     note: Callable[[str], None],

@@ -1,8 +1,11 @@
 """The settings that all methods share, joined to each method's own, which stand in its package."""
 
 import difflib
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import Any
 
 from antitone.errors import InputError
@@ -11,7 +14,7 @@ from antitone.methods.rcda.settings import RcdaSettings
 from antitone.methods.robust.settings import RobustSettings
 from antitone.methods.selector.settings import SelectorSettings
 from antitone.methods.word_sentiment.settings import WordSentimentSettings
-from antitone.setting import DEFAULT_ENCODER, checked, setting
+from antitone.setting import AUTO, BASE, MANIFEST, MULTILINGUAL, RAW_ENCODER, checked, setting
 
 DEFAULT_METHOD = "robust"
 SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
@@ -29,7 +32,7 @@ SCRATCH_ENCODERS = ("lstm", "transformer")
 @dataclass(frozen=True)
 class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettings, BaselineSettings):
     method: str = setting(DEFAULT_METHOD, choices=METHODS)
-    encoder: str = setting(DEFAULT_ENCODER)
+    encoder: str = setting(AUTO)
     preset: str = setting("default", choices=PRESETS)
     seed: int = setting(0, high=2**32 - 1)
     device: str = setting("auto")
@@ -38,7 +41,9 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
     start_from: str | None = setting(None)  # a saved plain model, to use in place of the first phase
 
     # Training a classifier
-    epochs: int = setting(20, 1, pretrained=2, paper=100)  # at most
+    epochs: int = setting(20, 1, pretrained=2, trained=1, paper=100)  # at most
+    # With up to so many texts, plain and robust fit only a trained model's head, by cross-validation.
+    few_labels: int = setting(0, 0, 2000, trained=300, paper=0)
     # An epoch repeats a small data set until it has this many batches.
     min_batches: int = setting(30, paper=0)
     patience: int = setting(3, paper=0)  # stop after this many epochs with no gain on dev; 0 never stops
@@ -89,8 +94,13 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
             remedy = f"Did you mean {close[0]!r}?" if close else f"The settings are: {', '.join(known)}."
             raise InputError(f"There is no setting {name!r}. {remedy}")
         values = {name: checked(known[name], value) for name, value in given.items()}
-        encoder = values.get("encoder", DEFAULT_ENCODER)
-        cases = [encoder if encoder in SCRATCH_ENCODERS else "pretrained"]  # a later case beats an earlier
+        if values.get("method") == "plain" and values.get("start_from"):  # it has no later phase to train
+            values |= {"encoder": values["start_from"], "start_from": None}
+        if values.get("preset") == "paper" and values.get("encoder", AUTO) == AUTO:
+            values["encoder"] = RAW_ENCODER
+        encoder = values.get("encoder", AUTO)
+        cases = [_family(encoder)]  # a later case beats an earlier
+        cases += ["trained"] if cases == ["pretrained"] and is_trained(encoder) else []
         if values.get("preset") == "paper":
             second = values.get("method") in (*SELECTORS, "word-sentiment")
             cases += ["second_paper"] if second else ["paper", f"paper_{cases[0]}"]
@@ -101,11 +111,28 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
             if case in each.metadata["cases"]
         }
         if "epochs" in values:
-            defaults["reinforcement_epochs"] = None
+            defaults |= {"reinforcement_epochs": None, "few_labels": 0}
             for name in ("pair_epochs", "policy_epochs", "joint_epochs"):
                 defaults[name] = min(values["epochs"], defaults.get(name, getattr(cls, name)))
         return cls(**defaults | values)
 
     @property
     def pretrained(self) -> bool:
-        return self.encoder not in SCRATCH_ENCODERS
+        return _family(self.encoder) == "pretrained"
+
+
+def is_trained(encoder: str) -> bool:
+    """Whether it names a whole model, ready or saved, to carry on from."""
+    if encoder in SCRATCH_ENCODERS:
+        return False
+    return encoder in (AUTO, BASE, MULTILINGUAL) or Path(encoder, MANIFEST).is_file()
+
+
+def _family(encoder: str) -> str:
+    if is_trained(encoder):
+        with suppress(OSError, ValueError, KeyError, TypeError):  # opening the model names any fault
+            manifest = json.loads(Path(encoder, MANIFEST).read_bytes())
+            encoder = (
+                manifest["family"] if manifest["format_version"] > 1 else manifest["settings"]["encoder"]
+            )
+    return encoder if encoder in SCRATCH_ENCODERS else "pretrained"

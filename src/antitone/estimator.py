@@ -19,6 +19,7 @@ from antitone.config import DEFAULT_METHOD, MAIN_SETTINGS, Config
 from antitone.data.examples import Examples
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
+from antitone.explain.doubts import Doubts
 from antitone.explain.explaining import explain
 from antitone.explain.explanations import Explanations
 from antitone.model.folder import save_model
@@ -27,11 +28,11 @@ from antitone.model.metrics import Scores, evaluate
 from antitone.model.model import Model, Prediction
 from antitone.model.opening import open_model
 from antitone.model.reading import Tally
-from antitone.model.verdict import verdict
+from antitone.model.verdict import Comparison, verdict
 from antitone.rewriting.augmentation import Version, augment
 from antitone.rewriting.flipping import flip, open_filler
 from antitone.rewriting.rewrites import Flips
-from antitone.setting import DEFAULT_ENCODER, DEFAULT_INFILL
+from antitone.setting import AUTO, DEFAULT_INFILL
 
 if TYPE_CHECKING:
     from antitone.themes.report import Themes
@@ -43,7 +44,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     Parameters
     ----------
     method : "robust", "plain", "rcda", "selector-vpg", "selector-ac", "selector-ppo" or "word-sentiment".
-    encoder : "lstm", "transformer", or a Hugging Face encoder's name or folder.
+    encoder : A model to carry on from: "base", "base-multilingual" or a saved one's folder. "auto" takes the
+        ready model for the texts' language. Also "lstm", "transformer", or a Hugging Face encoder.
     preset : "default", or "paper" for the papers' hyperparameters.
     seed : The same seed, data and machine give the same model.
     epochs : The most epochs of each phase. None goes by the encoder.
@@ -59,13 +61,14 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     labels_ : The labels from most negative to most positive.
     curves_ : One dictionary of figures for each epoch of each phase.
     dev_scores_ : The fields of `evaluate`, on the dev set.
+    comparison_ : How it does on the dev set beside the model that it carried on from, if any. Print it.
     neutralised_ : The shortcuts that `robust` trained it to ignore, each with `term`, `label` and `count`.
     """
 
     def __init__(
         self,
         method: str = DEFAULT_METHOD,
-        encoder: str | os.PathLike[str] = DEFAULT_ENCODER,
+        encoder: str | os.PathLike[str] = AUTO,
         *,
         preset: str = "default",
         seed: int = 0,
@@ -135,6 +138,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predictions(self, X: Any) -> list[Prediction]:
         """Each text's label with named probabilities and, from a dual model, the side that decided."""
         return self._model().predictions(as_texts(X))
+
+    def unsure(self, X: Any, n: int) -> list[int]:
+        """The positions of the `n` varied texts that are most worth labelling next, the least sure first."""
+        model, texts = self._model(), as_texts(X)
+        doubts = Doubts[int](model, n)
+        doubts.add(model.predictions(texts, with_rewrites=False), range(len(texts)))
+        return [position for _, position in doubts.chosen()]
 
     def evaluate(self, X: Any, y: Any, groups: Any = None) -> Scores:
         """Rows with the same value in `groups` are versions of one text, for the pair consistency."""
@@ -212,15 +222,23 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         named = None if encoder is None else os.fspath(encoder)
         return analyse(self._model(), reviews, themes, named, Display(self.verbose))
 
-    def export(self, path: str | os.PathLike[str], int8: bool = False) -> None:
-        """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact."""
-        from antitone.model.export.exporting import export
+    def export(self, path: str | os.PathLike[str], int8: bool = False, to: str = "onnx") -> None:
+        """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact.
 
+        With `to="transformers"`, save a folder that `transformers.pipeline` opens.
+        """
+        if to != "onnx" and (to != "transformers" or int8):
+            raise InputError('Export to "onnx", or to "transformers" without int8.')
         model = self._model()
-        save_model(
-            export(model if model.device == "cpu" else deepcopy(model).placed("cpu", "float32"), int8)[0],
-            Path(path),
-        )
+        model = model if model.device == "cpu" else deepcopy(model).placed("cpu", "float32")
+        if to == "onnx":
+            from antitone.model.export.exporting import export
+
+            save_model(export(model, int8)[0], Path(path))
+        else:
+            from antitone.model.export.hugging_face import export_to_transformers
+
+            export_to_transformers(model, Path(path))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         save_model(self._model(), Path(path))
@@ -255,6 +273,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_: np.ndarray = np.array(model.label_values or model.scale.names)
         self.classes_ = np.sort(self.labels_)
         self.curves_, self.dev_scores_, self.neutralised_ = model.curves, model.dev_scores, model.neutralised
+        self.comparison_ = model.against_start and Comparison(**model.against_start)
         return self
 
 
@@ -275,20 +294,22 @@ def _warn(message: str) -> None:
 
 
 def load(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | None = None,
     device: str = "auto",
     precision: str = "float32",
     labels: Sequence[str] | None = None,
     classes: int | None = None,
 ) -> SentimentClassifier:
-    """Open a saved model, or a Hugging Face classifier by its name or folder.
+    """Open a saved model, "base", "base-multilingual", or a Hugging Face classifier by its name or folder.
+
+    With no `path` it is base, and texts that are not English go to base-multilingual, with a warning.
 
     A saved model has the parameters that it was trained with, so a clone can train again. A `precision` of
     "auto" predicts in bfloat16 where that is quicker, and less exact. `labels` orders those of a Hugging Face
     classifier, most negative first, where their names do not. With `classes` of 2 it answers only negative
     or positive; 3 adds neutral.
     """
-    model = open_model(Path(path), device, precision, labels)
+    model = open_model(None if path is None else Path(path), device, precision, labels, note=_warn)
     named = {name: model.settings[name] for name in MAIN_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
     classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)

@@ -8,7 +8,11 @@ from typing import Any, get_args
 
 from antitone.errors import InputError
 
-DEFAULT_ENCODER = "intfloat/e5-small-v2"
+BASE, MULTILINGUAL = "base", "base-multilingual"  # the ready models
+AUTO = "auto"  # as an encoder: the ready model for the texts' language
+RAW_ENCODER = "intfloat/e5-small-v2"
+MANIFEST = "antitone.json"  # in a saved model's folder
+EXPORTED = "exported.json"  # in an export to Transformers: its files, which a later export may replace
 DEFAULT_INFILL = "distilbert/distilroberta-base"
 _ACCEPTED: dict[type, tuple[type, str]] = {
     bool: (bool, "true or false"),
@@ -21,8 +25,9 @@ _ACCEPTED: dict[type, tuple[type, str]] = {
 def setting(
     default: Any, low: float = 0, high: float = math.inf, choices: tuple[str, ...] = (), **cases: Any
 ) -> Any:
-    """`default` is the LSTM's. `cases` are the defaults for a `transformer` or a `pretrained` encoder, and
-    under `--preset paper`: RCDA's `paper`, `paper_lstm` and `paper_pretrained`, or the `second_paper`.
+    """`default` is the LSTM's. `cases` are the defaults for a `transformer` or a `pretrained` encoder, for a
+    `trained` one (a ready model, or a saved one on a pretrained encoder), and under `--preset paper`: RCDA's
+    `paper`, `paper_lstm` and `paper_pretrained`, or the `second_paper`.
     """
     return field(default=default, metadata={"range": (low, high), "choices": choices, "cases": cases})
 

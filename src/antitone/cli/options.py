@@ -15,9 +15,9 @@ import click
 
 from antitone.cli.terminal import note
 from antitone.config import PRECISIONS
-from antitone.data.source import Reading
+from antitone.data.source import Reading, suffix
 from antitone.errors import InputError
-from antitone.setting import DEFAULT_INFILL
+from antitone.setting import BASE, DEFAULT_INFILL, MULTILINGUAL
 
 if TYPE_CHECKING:
     from antitone.data.examples import Examples
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, allow_dash=True)
+Data = tuple[Path, ...] | Path | None
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".parquet", ".zip")
 DATA_VARIABLE = "ANTITONE_DATA"
 
 device = click.option("--device", help="auto (the default), cpu, cuda, cuda:N or mps.")
@@ -148,6 +150,7 @@ class Inputs:
     device: str | None
     precision: str
     reading: Reading
+    named: bool = True  # if not, `model` is base, and texts in other languages go to base-multilingual
 
     @property
     def model_name(self) -> str:
@@ -155,15 +158,15 @@ class Inputs:
         return self.model.resolve().name if self.model.exists() else self.model.as_posix()
 
     @property
-    def shipment(self) -> tuple[Path, str, str, Sequence[str] | None, int | None]:
-        """How a cluster's workers open the model."""
-        return self.model, self.device or "auto", self.precision, self.reading.labels, self.reading.classes
+    def shipment(self) -> tuple[Path | None, str, str, Sequence[str] | None, int | None]:
+        """What `open_model` takes, here or on a cluster's workers."""
+        path = self.model if self.named else None
+        return path, self.device or "auto", self.precision, self.reading.labels, self.reading.classes
 
     def open_model(self, device: str | None = None) -> Model:
         from antitone.model.opening import open_model
 
-        device = device or self.device or "auto"
-        return open_model(self.model, device, self.precision, self.reading.labels, self.reading.classes)
+        return open_model(*replace(self, device=device or self.device).shipment, note=note)
 
     def matched(
         self, data: Sequence[Path], device: str | None = None, keep_middle: bool = False
@@ -197,15 +200,42 @@ class Inputs:
         return read_rows(data, self.reading, note=note)
 
 
-def inputs(command: Callable[..., None]) -> Callable[..., None]:
+def inputs(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
     """Adds the MODEL argument and the options of `Inputs`, which the command gets as its first parameter."""
 
-    @click.argument("model", type=PATH)
+    @click.argument("model", type=PATH, required=required)
     @device
     @_precision
     @columns
     @wraps(command)
-    def bundled(**given: Any) -> None:
-        command(Inputs(*(given.pop(field.name) for field in fields(Inputs))), **given)
+    def bundled(
+        model: Path | None, device: str | None, precision: str, reading: Reading, **given: Any
+    ) -> None:
+        if model and not required and "data" in given:
+            model, given["data"] = _model_and_data(model, given["data"], bool(given.get("texts")))
+        command(Inputs(model or Path(BASE), device, precision, reading, named=bool(model)), **given)
 
     return bundled
+
+
+optional_inputs = partial(inputs, required=False)
+
+
+def _model_and_data(first: Path, data: Data, has_texts: bool) -> tuple[Path | None, Data]:
+    """Where MODEL may be left out, the first argument may be the data."""
+    from antitone.model.destination import is_model_folder
+
+    others = data if isinstance(data, tuple) else (data,) if data else ()
+    if misplaced := next(filter(is_model_folder, others), None):
+        raise InputError(f"{misplaced} is a model. Give it before the texts.")
+    if first.is_dir():
+        is_data = not (is_model_folder(first) or others or has_texts or str(first) in (BASE, MULTILINGUAL))
+    else:
+        is_data = str(first) == "-" or first.exists() or suffix(first) in _DATA_SUFFIXES
+    if not is_data:
+        return first, data
+    if isinstance(data, tuple):
+        return None, (first, *data)
+    if data:
+        raise InputError(f"{first} is not a model, and this command takes one file of texts.")
+    return None, first

@@ -11,7 +11,7 @@ import click
 from antitone.cli import options
 from antitone.config import COMPARABLE, PRESETS
 from antitone.errors import InputError
-from antitone.setting import DEFAULT_ENCODER
+from antitone.setting import AUTO, RAW_ENCODER
 
 dev = click.option(
     "--dev", type=options.PATH, help="Labelled texts to tune on. Otherwise a tenth of DATA is held out."
@@ -50,14 +50,18 @@ def methods(**others: Any) -> Callable[[options.Command], options.Command]:
     return listed("--methods", choices=COMPARABLE, **others)
 
 
-def given(encoder: str | None = DEFAULT_ENCODER) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def given(encoder: str | None = RAW_ENCODER) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """Adds the options, whose settings the command gets as its first parameter."""
 
-    default = encoder or "the teacher's"
+    default = {None: "the teacher's", AUTO: "base, or base-multilingual for other languages"}.get(
+        encoder, encoder
+    )
 
     def decorate(command: Callable[..., None]) -> Callable[..., None]:
         @click.option(
-            "--encoder", help=f"lstm, transformer, or a Hugging Face name or folder. Default: {default}."
+            "--encoder",
+            help=f"A ready or saved model to carry on from, lstm, transformer, or a Hugging Face encoder. "
+            f" Default: {default}.",
         )
         @click.option(
             "--preset", type=click.Choice(PRESETS), help="paper: the settings of the method's paper."

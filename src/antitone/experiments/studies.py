@@ -119,7 +119,7 @@ def table_5(setup: Setup) -> Rows:
         tally[kind, rescued] += 1
         if rescued:
             words = [f"{old} → {new}" for _, old, new in swaps[:3]]
-            found = each.probabilities[each.label], row, each.antonymous_text, words
+            found = each.confidence, row, each.antonymous_text, words
             examples[kind] = max(found, examples.get(kind, found))
     for kind in _KINDS:
         figures: dict[str, Any] = {"rescued": tally[kind, True], "spoiled": tally[kind, False]}

@@ -25,7 +25,7 @@ from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.modules.classifier import ClassifierModule
 from antitone.networks.modules.transformer import TransformerEncoder
 from antitone.rewriting.moves import mirror
-from antitone.setting import DEFAULT_ENCODER
+from antitone.setting import RAW_ENCODER
 from antitone.shortcuts.thinning import thin
 from antitone.text.passages import Passages
 from antitone.training import distributed
@@ -41,7 +41,8 @@ def own_encoder(teacher: Model) -> str:
     """The student's by default: the teacher's, unless that is an architecture that we cannot cut."""
     classifier = _classifier(teacher)
     usable = classifier is not None and classifier.module.encoder.kind in ("lstm", "transformer")
-    return teacher.settings["encoder"] if usable else DEFAULT_ENCODER
+    name = teacher.settings["encoder"] if teacher.family == "pretrained" else teacher.family
+    return name if usable else RAW_ENCODER
 
 
 def distil(

@@ -2,25 +2,29 @@
 
 import hashlib
 import json
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from antitone.config import SELECTORS, Config
+from antitone.config import SELECTORS, Config, is_trained
 from antitone.data.examples import Examples
 from antitone.data.splits import split
-from antitone.methods import plain
+from antitone.methods import few_labels, plain
 from antitone.methods.baselines import agc, backtranslation, conda, dsa, lexical_at, synda, vat
+from antitone.methods.carrying_on import choose_start
 from antitone.methods.rcda.fit import fit as fit_rcda
 from antitone.methods.robust.fit import fit as fit_robust
 from antitone.methods.selector.fit import fit as fit_selector
 from antitone.methods.word_sentiment.fit import fit as fit_word_sentiment
 from antitone.model.metrics import score
 from antitone.model.model import Model
-from antitone.model.sharing import without_private_terms
+from antitone.model.sharing import shortened, without_private_terms
+from antitone.model.verdict import Comparison
+from antitone.networks.classifier import SinglePredictor
 from antitone.networks.modules.hardware import choose_device, memory_refusal
 from antitone.networks.modules.pretrained import identity
 from antitone.networks.predictor import Predictor
@@ -65,10 +69,12 @@ def fit_model(
 
     `recipe` takes the place of the method's own. `shared` keeps work that later runs on this data can reuse.
     """
+    few = not (recipe or config.shortcuts) and config.method in ("plain", "robust")
+    few = few and is_trained(config.encoder) and len(train) <= config.few_labels
     if dev is None:
-        train, dev = split(train, config.dev_share, config.seed)
+        train, dev = (train, train) if few else split(train, config.dev_share, config.seed)
     run = start_run(train, config, verbose)
-    run.shared = {} if shared is None else shared
+    config, run.shared = run.config, {} if shared is None else shared
     if config.method in _LEXICAL and config.lexicon is None and not run.english:
         run.display.say(
             f"These texts do not look English, so {config.method} has little to rewrite. --method plain is "
@@ -84,29 +90,49 @@ def fit_model(
     where = f"{distributed.size()} processes ({run.device.type})" if distributed.size() > 1 else run.device
     run.display.say(
         f"Training {config.method} with {config.encoder} on {where}: {len(train):,} texts ({sizes}), "
-        f"and {len(dev):,} for dev"
+        + ("each held out in turn as a dev text" if dev is train else f"and {len(dev):,} for dev")
     )
+    predictor: Predictor
     with memory_refusal():
-        predictor = (recipe or _RECIPES[config.method])(train, dev, run)
+        if few:
+            predictor, held_out = few_labels.fit(train, run)
+        else:
+            predictor = (recipe or _RECIPES[config.method])(train, dev, run)
     settings = without_private_terms(asdict(config), run.words)
     model = Model(predictor, train.scale, run.candidates, settings, run.curves, neutralised=run.neutralised)
     model.english, model.class_sizes = run.english, np.bincount(train.labels).tolist()
-    model.dev_scores = asdict(score(model.probabilities(dev.texts), dev))
+    probabilities = held_out if few and dev is train else model.probabilities(dev.texts)
+    model.dev_scores = asdict(score(probabilities, dev))
+    if run.open_start and not recipe:
+        _inherit(model, run.open_start(), probabilities, dev, run)
     return model
+
+
+def _inherit(model: Model, start: Model, probabilities: np.ndarray, dev: Examples, run: Run) -> None:
+    """What the new model still knows from the one that it carried on from, and how the two compare."""
+    model.english, model.scripts = model.english and start.english, start.scripts
+    if isinstance(model.predictor, SinglePredictor):  # the others were trained with the counts as they are
+        counts = Counter(start.candidates.counts) + Counter(model.candidates.counts)
+        model.candidates = Candidates(model.candidates.lexicon, dict(sorted(counts.items())))
+    before = replace(start, precision=run.config.precision).probabilities(dev.texts)
+    name = shortened(run.config.encoder)
+    model.against_start = asdict(Comparison.of(name, start.scale, before, probabilities, dev))
 
 
 def start_run(train: Examples, config: Config, verbose: bool) -> Run:
     device = choose_device(config.device)
     if distributed.launched():
         device = distributed.join(device, f"{train.digest()} {config}")
-    words = shared_words(train.texts, train.sources(), config.min_texts)
+    words, english = shared_words(train.texts, train.sources(), config.min_texts), mostly_english(train.texts)
+    config, open_start = choose_start(config, english, str(device))
     return Run(
         config,
         device,
         Candidates.needing(Lexicon.open(config.lexicon), words),
         Display(verbose and not distributed.rank()),
         words,
-        mostly_english(train.texts),
+        english,
+        open_start,
     )
 
 

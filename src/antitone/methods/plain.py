@@ -7,6 +7,7 @@ import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.errors import InputError
+from antitone.methods.carrying_on import carried_on
 from antitone.model.folder import load_model
 from antitone.model.sharing import shortened
 from antitone.networks.classifier import Classifier, SinglePredictor
@@ -49,7 +50,10 @@ def fit_with(
 
 def create(words: Sequence[str], train: Examples, run: Run, phase: str = "classifier") -> Classifier:
     with run.seeded(phase):
-        classifier = new_classifier(run.config, len(train.scale.names), words)
+        if run.open_start:
+            classifier = carried_on(run.open_start(), train.scale, words, run.config)
+        else:
+            classifier = new_classifier(run.config, len(train.scale.names), words)
     classifier.module.to(run.device)
     return classifier
 

@@ -10,9 +10,14 @@ from filelock import Timeout
 
 from antitone.data.output import holding, recover, replacing, write_errors
 from antitone.errors import InputError
+from antitone.setting import EXPORTED, MANIFEST
 
-MANIFEST = "antitone.json"
 _CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
+
+
+def is_model_folder(path: Path) -> bool:
+    """Ours or a Hugging Face one, whole or not."""
+    return any((path / name).is_file() for name in (MANIFEST, "predictor.json", "config.json"))
 
 
 def check_destination(path: Path, source: Path | None = None) -> None:
@@ -68,7 +73,8 @@ def staged(path: Path) -> Iterator[Path]:
 
 
 def _own_files(path: Path) -> set[str]:
+    listing = EXPORTED if (path / EXPORTED).exists() else MANIFEST
     try:
-        return {MANIFEST, *json.loads((path / MANIFEST).read_bytes())["files"]}
+        return {listing, *json.loads((path / listing).read_bytes())["files"]}
     except (OSError, ValueError, KeyError, TypeError):
         return set()

@@ -9,12 +9,13 @@ from antitone.config import MAIN_SETTINGS
 from antitone.data.labels import LabelScale
 from antitone.errors import InputError
 from antitone.model.curves import draw_curves
-from antitone.model.destination import MANIFEST, staged
+from antitone.model.destination import staged
 from antitone.model.grouping import GroupedPredictor
 from antitone.model.model import Model, Neutralised
 from antitone.model.sharing import without_folders
 from antitone.model.structure import PREDICTORS, SUFFIX, describe, graph_files, networks, with_graphs
 from antitone.networks.classifier import Classifier
+from antitone.setting import MANIFEST
 from antitone.text.candidates import Candidates
 from antitone.text.language import is_foreign
 from antitone.text.lexicon import Lexicon
@@ -53,11 +54,14 @@ def save_model(model: Model, path: Path) -> None:
             "labels_by_order": model.scale.by_order,
             "label_values": model.label_values,
             "ratings": model.scale.ratings,
+            "family": model.family,
             "english": model.english,
+            "scripts": model.scripts,
             "class_sizes": model.class_sizes,
             "neutralised": list(map(vars, model.neutralised)),
             "settings": without_folders(model.settings),
             "dev_scores": model.dev_scores,
+            "against_start": model.against_start,
             "files": {file.name: _checksum(file) for file in sorted(folder.iterdir())},
         }
         _write_json(folder / MANIFEST, manifest, indent=1)
@@ -68,7 +72,7 @@ def load_model(path: Path, device: str = "auto", precision: str = "float32") -> 
         problem = f"has no {MANIFEST}" if path.exists() else "does not exist"
         raise InputError(
             f"{path} is not a model: it {problem}. Give a folder that `antitone train -o` wrote, "
-            "or a Hugging Face classifier as OWNER/NAME."
+            "base, base-multilingual, or a Hugging Face classifier as OWNER/NAME."
         )
     try:
         model = _open(path, _read_json(path / MANIFEST))
@@ -132,6 +136,8 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         engine=manifest["engine"],
         english=manifest["english"],
         class_sizes=manifest["class_sizes"],
+        scripts=manifest["scripts"],
+        against_start=manifest["against_start"],
     )
 
 
@@ -139,7 +145,12 @@ def _missing_from_format_1(manifest: dict[str, Any], candidates: Candidates) -> 
     """It lists its words commonest first, and its dev set has the classes in their training shares."""
     sizes = [each["support"] for each in manifest["dev_scores"].get("per_class", {}).values()]
     commonest = " ".join(list(candidates.counts)[:40])
-    return {"english": not is_foreign(commonest), "class_sizes": sizes or None}
+    return {
+        "english": not is_foreign(commonest),
+        "class_sizes": sizes or None,
+        "scripts": None,
+        "against_start": None,
+    }
 
 
 def _checksum(path: Path) -> int:

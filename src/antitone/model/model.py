@@ -15,6 +15,7 @@ from antitone.model.structure import networks
 from antitone.networks.classifier import Classifier
 from antitone.networks.network import Engine
 from antitone.networks.predictor import Decisions, Predictor
+from antitone.networks.tokenizers import WordTokenizer
 from antitone.text.candidates import Candidates
 
 _CHUNK_CHARACTERS = 2_000_000  # of text in hand at once: enough to sort into tight batches
@@ -64,6 +65,8 @@ class Model:
     engine: str = "torch"  # or, once exported, "onnx" or "onnx-int8"
     english: bool = True  # whether most of its training texts were
     class_sizes: list[float] | None = None  # in training
+    scripts: list[str] | None = None  # that it knew before training; None: those of its tokenizer
+    against_start: dict[str, Any] | None = None  # a `Comparison` with the model that it carried on from
     other_languages: Callable[[], "Model | None"] | None = None  # opens the model for what is not English
 
     @property
@@ -77,9 +80,15 @@ class Model:
         """The one that reads the texts first."""
         return next(each for _, each in networks(self.predictor) if isinstance(each, Classifier))
 
+    @property
+    def family(self) -> str:
+        """Of its encoder: "lstm", "transformer" or "pretrained"."""
+        from_scratch = isinstance(self.classifier.tokenizer, WordTokenizer)
+        return self.classifier.engine.shape["encoder"]["kind"] if from_scratch else "pretrained"
+
     @cached_property
     def literacy(self) -> Literacy:
-        return Literacy(self.classifier.tokenizer, self.candidates.counts, self.english)
+        return Literacy(self.classifier.tokenizer, self.candidates.counts, self.english, self.scripts)
 
     @property
     def device(self) -> str:
@@ -88,6 +97,10 @@ class Model:
     @property
     def _engine(self) -> Engine:
         return next(networks(self.predictor))[1].engine
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy, like a saved model, is one model."""
+        return vars(self) | {"other_languages": None}
 
     def placed(self, device: str, precision: str) -> Self:
         """Ready to predict there."""

@@ -1,6 +1,6 @@
-"""Open a model by its folder, or any Hugging Face sentiment classifier by its name."""
+"""Open a model by its folder, or a ready model or a Hugging Face sentiment classifier by its name."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
@@ -8,15 +8,17 @@ from antitone.config import Config
 from antitone.data.labels import LabelScale
 from antitone.data.output import recover
 from antitone.errors import InputError
-from antitone.model.destination import MANIFEST
+from antitone.model.destination import is_model_folder
 from antitone.model.folder import load_model
 from antitone.model.grouping import with_classes
 from antitone.model.model import Model
 from antitone.model.placeholders import placeholder_order
+from antitone.model.ready import READY, open_default, open_ready
 from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.hub import is_hub_name, refuse_mistyped_path
 from antitone.networks.predictor import Calibration
 from antitone.networks.tokenizers import SubwordTokenizer
+from antitone.setting import MANIFEST
 from antitone.text.candidates import Candidates
 from antitone.text.lexicon import Lexicon
 
@@ -24,19 +26,26 @@ _PLAIN_WORDS = ("the", ",", ".", "a", "of", "to", "it", "that", "in", "is", "thi
 
 
 def open_model(
-    path: Path,
+    path: Path | None,
     device: str = "auto",
     precision: str = "float32",
     order: Sequence[str] | None = None,
     classes: int | None = None,
+    note: Callable[[str], None] = lambda _: None,
 ) -> Model:
-    """`order` lists the labels, most negative first, which a Hugging Face classifier may need."""
-    return with_classes(_open(path, device, precision, order), classes)
+    """With no `path`, the ready model for each text's language.
+
+    `order` lists the labels, most negative first, which a Hugging Face classifier may need.
+    """
+    model = open_default(device, precision, note) if path is None else _open(path, device, precision, order)
+    return with_classes(model, classes)
 
 
 def _open(path: Path, device: str, precision: str, order: Sequence[str] | None) -> Model:
     if not (path / MANIFEST).exists():
         recover(path)
+    if str(path) in READY and not is_model_folder(path):
+        return open_ready(str(path)).placed(device, precision)
     refuse_mistyped_path(path.as_posix())
     if is_hub_name(path.as_posix()) or ((path / "config.json").is_file() and not (path / MANIFEST).exists()):
         return _wrap(path.as_posix(), order).placed(device, precision)

@@ -1,7 +1,7 @@
 """Tell which texts a model cannot read, so that they get no label, and count them."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import Protocol, TypeVar
 
@@ -13,7 +13,7 @@ from antitone.text.words import MARKUP_SPACE
 
 WHY_UNREAD = {
     "empty": "There is nothing to read.",
-    "language": "The model cannot read this language. The ready model base-multilingual reads about fifty.",
+    "language": "The model cannot read this language. base-multilingual reads about fifty languages.",
 }
 FOREIGN = "The model learnt from English, and only half reads other languages. Try base-multilingual."
 _CONTENT = regex.compile(
@@ -27,8 +27,11 @@ _PRETRAINED_PIECES = 1000  # in a script that an encoder knows: an English one h
 class Literacy:
     """What a model can read. `counts` has its training words; `english` says whether most were English."""
 
-    def __init__(self, tokenizer: AnyTokenizer, counts: Mapping[str, int], english: bool) -> None:
-        self._tokenizer, self._counts, self._english = tokenizer, counts, english
+    def __init__(
+        self, tokenizer: AnyTokenizer, counts: Mapping[str, int], english: bool, known: Container[str] | None
+    ) -> None:
+        """`known` has the scripts that it learnt before training. With None, its tokenizer tells."""
+        self._tokenizer, self._counts, self._english, self._known = tokenizer, counts, english, known
 
     def unread(self, text: str) -> str | None:
         """A key of `WHY_UNREAD`, if the model cannot read the text."""
@@ -55,7 +58,7 @@ class Literacy:
         return (
             (self._english and script == "LATIN")
             or self._trained[script] > _TRAINED_SHARE * self._trained.total()
-            or self._pretrained[script] >= _PRETRAINED_PIECES
+            or (script in self._known if self._known else self._pretrained[script] >= _PRETRAINED_PIECES)
         )
 
     @cached_property

@@ -1,6 +1,8 @@
 """Find a Hugging Face model on this machine, and keep a mistyped folder's path from going to the Hub."""
 
+import hashlib
 import re
+from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,6 +11,44 @@ from antitone.errors import InputError
 _USUAL_FOLDERS = (
     "artifact build checkpoint data experiment export model out output result run saved_model tmp"
 )
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """One version of a model on the Hub, such as the one that an adapter was trained over."""
+
+    name: str
+    revision: str
+    checksum: str  # the SHA-256 of its model.safetensors
+
+    def file(self, name: str) -> Path:
+        """From the cache, or else downloaded. Other weights than the pinned ones are refused."""
+        from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+        cached = try_to_load_from_cache(self.name, name, revision=self.revision)
+        try:
+            found = (
+                cached
+                if isinstance(cached, str)
+                else hf_hub_download(self.name, name, revision=self.revision)
+            )
+        except Exception as error:  # the Hub's client and its two transports each have their own
+            raise InputError(
+                f"Cannot download {self.name}, which needs the network once. With no network, copy it "
+                f"from another machine's Hugging Face cache. The cause: {first_sentence(error)}"
+            ) from error
+        if name == "model.safetensors":
+            with Path(found).open("rb") as file:
+                if hashlib.file_digest(file, "sha256").hexdigest() != self.checksum:
+                    raise InputError(
+                        f"{found} does not hold the weights of {self.name} that antitone's model was trained "
+                        f"over. Delete it with `hf cache rm model/{self.name}`, and it is downloaded again."
+                    )
+        return Path(found)
+
+
+def first_sentence(error: Exception) -> str:
+    return re.split(r"\n|(?<=\.) ", str(error).strip())[0] or type(error).__name__
 
 
 def is_hub_name(name: str) -> bool:

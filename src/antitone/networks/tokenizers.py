@@ -35,6 +35,11 @@ class WordTokenizer:
         stand_ins = {emoji: word for emoji, tone in TONES.items() if (word := usual[tone])}
         return cls(sorted(words), stand_ins)  # an order that tells nothing of the training texts
 
+    def extended(self, words: Sequence[str]) -> "WordTokenizer":
+        """With those of `words` that it lacks, after its own."""
+        fresh = self.learn(words)
+        return WordTokenizer(self.words + sorted({*words} - {*self.words}), self.stand_ins or fresh.stand_ins)
+
     def __len__(self) -> int:
         return _RESERVED + len(self.words)
 
@@ -78,6 +83,11 @@ class SubwordTokenizer:
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy of the backend would lose that setting."""
         return SubwordTokenizer, tuple(vars(self).values())
+
+    @property
+    def spells_emoji(self) -> bool:
+        normalizer = self.backend.normalizer
+        return normalizer is not None and "thumbs" in normalizer.normalize_str("\N{THUMBS UP SIGN}")
 
     @classmethod
     def adapt(cls, backend: Tokenizer, padding: int) -> "SubwordTokenizer":
@@ -136,7 +146,7 @@ AnyTokenizer = WordTokenizer | SubwordTokenizer
 def _emoji_speller() -> normalizers.Normalizer:
     """One pass over a text for all the emoji. It is saved inside the tokenizer, table and all."""
     import sentencepiece
-    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec
+    from sentencepiece.sentencepiece_model_pb2 import NormalizerSpec  # type: ignore[attr-defined]
 
     sentencepiece.set_min_log_level(2)
     compiled = sentencepiece.SentencePieceNormalizer(norm_map=list(emoji_spellings().items()))

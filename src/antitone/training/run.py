@@ -1,7 +1,7 @@
 """What the phases of one training run share: settings, device, random streams, curves and the display."""
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from antitone.config import Config
-from antitone.model.model import Neutralised
+from antitone.model.model import Model, Neutralised
 from antitone.networks.modules.hardware import computing_in
 from antitone.progress import Display
 from antitone.text.candidates import Candidates
@@ -25,6 +25,7 @@ class Run:
     display: Display = field(default_factory=Display)
     words: dict[str, int] = field(default_factory=dict)  # those that a model may hold, commonest first
     english: bool = True  # whether most of the training texts are
+    open_start: Callable[[], Model] | None = None  # gives the ready or saved model to carry on from
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
     neutralised: list[Neutralised] = field(default_factory=list)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.inputs
+@options.optional_inputs
 @click.argument("data", required=False, type=options.PATH)
 @options.text
 @options.page("Write the explanations as a page.", "-o", "--output")

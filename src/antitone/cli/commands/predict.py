@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from antitone.data.table import Rows
     from antitone.model.model import Model, Prediction
 
+    Labelled = tuple[Path | None, Rows, list[Prediction]]  # with the table that they go to
+
 
 @click.command()
-@options.inputs
+@options.optional_inputs
 @click.argument("data", nargs=-1, type=options.PATH)
 @options.text
 @click.option(
@@ -32,6 +34,9 @@ if TYPE_CHECKING:
     help="Write the rows, with their labels, to this table; or, for partitions, to this folder.",
 )
 @options.cluster
+@click.option(
+    "--unsure", type=int, metavar="N", help="Give only the N varied rows most worth labelling next."
+)
 @options.as_json
 def predict(
     inputs: options.Inputs,
@@ -39,6 +44,7 @@ def predict(
     texts: Sequence[str],
     output: Path | None,
     cluster: str | None,
+    unsure: int | None,
     as_json: bool,
 ) -> None:
     """Label the texts of files, of a folder of partitions, of standard input (-) or of --text."""
@@ -47,7 +53,7 @@ def predict(
     from antitone.data.writing import table_writer
 
     parts, count = partitions(data), 0
-    partitioned = len(parts) > 1 or any(path not in data for path, _ in parts)
+    partitioned = unsure is None and (len(parts) > 1 or any(path not in data for path, _ in parts))
     folder = output if output and partitioned and (output.is_dir() or not output.suffix) else None
     tables = destinations(parts, folder) if folder else [output] * max(1, len(parts))
     readers = [inputs.rows(path, texts) for path, _ in parts] or [inputs.rows(None, texts)]
@@ -65,10 +71,12 @@ def predict(
 
     model = inputs.open_model("cpu" if cluster else None)
     with options.tallying() as tally, closing(_labelled(inputs, model, jobs(), cluster, as_json)) as labelled:
-        for table, done in groupby(labelled, lambda job: job[0]) if folder else [(output, labelled)]:
+        counted = ((table, rows, list(tally.counting(found))) for table, rows, found in labelled)
+        shown = counted if unsure is None else _least_sure(model, counted, unsure)
+        for table, done in groupby(shown, lambda job: job[0]) if folder else [(output, shown)]:
             with table_writer(table, inputs=[inputs.model, *data]) if table else nullcontext() as write:
                 for _, rows, predictions in done:
-                    count += len(list(tally.counting(predictions)))
+                    count += len(predictions)
                     if write:
                         write(rows, model.columns(predictions))
                     if as_json or not write:
@@ -92,7 +100,7 @@ def _labelled(
     jobs: Iterable[tuple[Path | None, Rows]],
     cluster: str | None,
     with_rewrites: bool,
-) -> Generator[tuple[Path | None, Rows, list[Prediction]], None, None]:
+) -> Generator[Labelled, None, None]:
     if cluster is None:
         yield from ((table, rows, model.predictions(rows.texts, with_rewrites)) for table, rows in jobs)
         return
@@ -102,6 +110,18 @@ def _labelled(
     tagged = ((job, job[1].texts) for job in jobs)
     for job, predictions in share_out(cluster, inputs.shipment, work, tagged, note):
         yield *job, predictions
+
+
+def _least_sure(model: Model, labelled: Iterable[Labelled], count: int) -> Iterator[Labelled]:
+    from antitone.explain.doubts import Doubts
+
+    doubts: Doubts[Rows] = Doubts(model, count)
+    for _, rows, predictions in labelled:
+        singles = zip(rows.texts, rows.cells, strict=True)
+        doubts.add(predictions, (replace(rows, texts=[text], cells=[cells]) for text, cells in singles))
+    if not (chosen := doubts.chosen()):
+        raise InputError("The model can read none of these texts, so none is worth labelling.")
+    return ((None, row, [prediction]) for prediction, row in chosen)
 
 
 def describe(prediction: Prediction) -> str:

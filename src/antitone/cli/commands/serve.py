@@ -11,7 +11,7 @@ from antitone.setting import DEFAULT_INFILL
 
 
 @click.command()
-@options.inputs
+@options.optional_inputs
 @click.option("--host", default="127.0.0.1", help="Default: 127.0.0.1, which only this machine can reach.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, help="Default: 8000. 0 takes a free one."

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.inputs
+@options.optional_inputs
 @click.argument("data", nargs=-1, type=options.PATH)
 @click.option(
     "-o",
@@ -60,7 +60,7 @@ def themes(
 
     if not data:
         raise InputError("Give a file of reviews, as in: antitone themes reviews.csv -o report.html")
-    sources = [*filter(None, [inputs.model]), *data]
+    sources = [inputs.model, *data]
     for output in outputs:
         check_destination(output, sources)
     reviews = read_reviews(data, inputs.reading, note, by, date, rating, date_order)

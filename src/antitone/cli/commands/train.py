@@ -10,9 +10,10 @@ import click
 
 from antitone.cli import options, settings
 from antitone.cli.terminal import note, printable
-from antitone.config import DEFAULT_METHOD, METHODS, Config
+from antitone.config import DEFAULT_METHOD, METHODS, Config, is_trained
 from antitone.data.source import Reading
 from antitone.errors import InputError
+from antitone.setting import AUTO
 
 if TYPE_CHECKING:
     from antitone.model.model import Model
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     "--shortcut", "shortcuts", multiple=True, metavar="TERM", help="A term for robust to neutralise as well."
 )
 @click.option("--exempt", multiple=True, metavar="TERM", help="A term for robust to leave alone.")
-@settings.given()
+@settings.given(AUTO)
 @settings.data_dir
 @settings.resume
 @options.columns
@@ -53,7 +54,10 @@ def train(
     config = Config.resolve(shared | given)
     if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
         raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
-    check_destination(output, Path(config.start_from) if config.start_from else None)
+    source = config.start_from or config.encoder
+    check_destination(
+        output, Path(source) if config.start_from or (is_trained(source) and Path(source).is_dir()) else None
+    )
     data, dev, _ = resolve_splits(data, data_dir, dev)
     examples = read_examples(data, reading, note=note)
     if not reading.labels:
@@ -86,7 +90,7 @@ def finish(model: Model, output: Path) -> None:
     """Save the model and report on it. Of a launch's processes, the first does."""
     from antitone.model.folder import save_model
     from antitone.model.metrics import Scores
-    from antitone.model.verdict import verdict
+    from antitone.model.verdict import Comparison, verdict
     from antitone.training import distributed
     from antitone.training.checkpoints import discard_checkpoints
 
@@ -97,7 +101,8 @@ def finish(model: Model, output: Path) -> None:
     if model.neutralised:
         click.echo(describe_neutralised(model))
     summary, warnings = verdict(Scores.restore(model.dev_scores))
-    for line in (f"Saved {output}. {summary}", *warnings):
+    compared = [str(Comparison(**model.against_start))] if model.against_start else []
+    for line in (f"Saved {output}. {summary}", *warnings, *compared):
         click.echo(printable(line))
 
 

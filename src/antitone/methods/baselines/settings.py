@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from antitone.setting import DEFAULT_ENCODER, DEFAULT_INFILL, setting
+from antitone.setting import DEFAULT_INFILL, RAW_ENCODER, setting
 
 
 @dataclass(frozen=True)
@@ -14,5 +14,5 @@ class BaselineSettings:
     language_epochs: int = setting(1, 1)
     resample_share: float = setting(0.25, 0, 1)  # of conda's words
     vat_epsilon: float = setting(5.0)  # the radius, in standard deviations of the embeddings
-    context_encoder: str = setting(DEFAULT_ENCODER)  # agc's
+    context_encoder: str = setting(RAW_ENCODER)  # agc's
     causal_similarity: float = setting(0.95, 0, 1)  # the cosine above which two contexts match

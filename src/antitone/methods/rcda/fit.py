@@ -18,7 +18,6 @@ from antitone.methods.rcda.predictor import DualPredictor, defers
 from antitone.methods.rcda.reinforcement import Reinforcement
 from antitone.methods.rcda.warm_up import warm_up
 from antitone.networks.classifier import SinglePredictor
-from antitone.networks.modules.classifier import new_classifier
 from antitone.networks.predictor import Calibration
 from antitone.text.choices import Choices
 from antitone.training import loop
@@ -35,8 +34,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> DualPredictor:
         size = config.generator_size if config.generator == "policy" else None
         words = sorted(choices.by_frequency(run.words, originals=True)[: config.vocabulary_size])
         generator = Generator(GeneratorModule(words, config.candidates, size).to(run.device), run.candidates)
-        classifier = new_classifier(config, classes, choices.by_frequency(run.words, originals=False))
-        classifier.module.to(run.device)
+    classifier = plain.create(choices.by_frequency(run.words, originals=False), train, run, "antonymous")
     warm_up(generator, choices, run)
     reinforcement = Reinforcement(generator, original, classifier, choices, train, dev, run)
     loop.train(reinforcement.phase, run)

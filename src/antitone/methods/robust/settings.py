@@ -13,4 +13,4 @@ class RobustSettings:
     most_shortcuts: int = setting(100)
     reward_sentences: int = setting(1500)  # on which the generator learns
     most_pairs: int = setting(20_000)  # texts to rewrite
-    pair_epochs: int = setting(10, pretrained=1)  # at most
+    pair_epochs: int = setting(10, pretrained=1, trained=0)  # at most

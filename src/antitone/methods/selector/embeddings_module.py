@@ -8,14 +8,21 @@ import torch
 from torch import Tensor
 
 from antitone.methods.selector.embeddings import Embeddings
+from antitone.networks.classifier import Classifier
 from antitone.networks.modules.classifier import restore_encoder
 from antitone.networks.modules.encoder import SAMPLE, Encoder
 from antitone.networks.modules.engine import TorchEngine
 from antitone.networks.modules.pretrained import load_pretrained
+from antitone.networks.tokenizers import SubwordTokenizer
 
 
-def fetch_embeddings(name: str, with_encoder: bool, device: torch.device) -> Embeddings:
-    tokenizer, encoder = load_pretrained(name, dropout_rate=0.0)
+def fetch_embeddings(source: str | Classifier, with_encoder: bool, device: torch.device) -> Embeddings:
+    """Of a Hugging Face encoder by its name, or of a classifier's."""
+    if isinstance(source, str):
+        tokenizer, encoder = load_pretrained(source, dropout_rate=0.0)
+    else:
+        assert isinstance(source.tokenizer, SubwordTokenizer)
+        tokenizer, encoder = source.tokenizer, source.module.encoder
     table = encoder.word_table().weight.detach()
     module, centred = EmbeddingsModule(table.shape, encoder if with_encoder else None), table - table.mean(0)
     module.table.copy_(centred / centred.std())

@@ -5,6 +5,7 @@ for keeping them; it reads both ways; and its warm-up also teaches it to select.
 gives the reasons.
 """
 
+from copy import deepcopy
 from pathlib import Path
 
 from antitone.config import Config
@@ -19,7 +20,7 @@ from antitone.methods.selector.reinforcement import Selection
 from antitone.methods.selector.sampling import EmbeddedExamples, threshold_for
 from antitone.methods.selector.warm_up import warm_up_selector
 from antitone.networks.classifier import SinglePredictor
-from antitone.setting import DEFAULT_ENCODER
+from antitone.setting import RAW_ENCODER
 from antitone.training import loop
 from antitone.training.calibration import calibrate
 from antitone.training.policy_gradient import Algorithm
@@ -66,8 +67,12 @@ def _embeddings(run: Run) -> Embeddings:
             "--set policy_embeddings=NAME takes those of a model for their language."
         )
     try:
-        name = config.policy_embeddings or (config.encoder if own else DEFAULT_ENCODER)
-        return fetch_embeddings(name, config.policy_gist, run.device)
+        source = (
+            (deepcopy(run.open_start().classifier) if run.open_start else config.encoder) if own else None
+        )
+        return fetch_embeddings(
+            config.policy_embeddings or source or RAW_ENCODER, config.policy_gist, run.device
+        )
     except InputError as error:
         raise InputError(
             f"A selector's policy needs the pretrained embeddings that policy_embeddings names. {error}"

@@ -1,16 +1,15 @@
 """Export a model's networks, and check the result against the model."""
 
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from antitone.errors import InputError, needing
+from antitone.model.export.agreement import TOLERANCE, Agreement, agreement, made_up_texts
 from antitone.model.model import Model
 from antitone.model.structure import SUFFIX, describe, networks, with_graphs
-from antitone.text.sentiment import table
 
 with needing("onnx"):
     import onnx
@@ -19,18 +18,8 @@ with needing("onnx"):
     from antitone.model.export.quantising import quantise
     from antitone.model.export.tracing import trace
 
-TOLERANCE = 1e-4  # of a probability, in float32
 _INT8_TOLERANCE = 0.1  # of the mean difference: past this, something other than rounding is wrong
 _LARGEST = 2**31 - 2**24  # bytes of weights in one ONNX file
-_LENGTHS = (*range(1, 40), 70, 150, 700)  # in words
-
-
-@dataclass(frozen=True)
-class Agreement:
-    texts: int
-    same_label: float  # the share
-    largest_difference: float  # of a probability
-    mean_difference: float
 
 
 def export(model: Model, int8: bool = False) -> tuple[Model, Agreement]:
@@ -67,9 +56,7 @@ def _optimised(graph: onnx.ModelProto) -> bytes:
 
 def _checked(model: Model, exported: Model, int8: bool) -> Agreement:
     """On made-up texts, together and alone, at lengths and batch sizes that the trace did not see."""
-    random, words = np.random.default_rng(0), model.candidates.plain_words(300)
-    words += [" ".join(keys) for keys in list(table())[::40]]
-    texts = ["", "\N{POUTING FACE}", *(" ".join(random.choice(words, size)) for size in _LENGTHS)]
+    texts = made_up_texts(model)
     places = [range(len(texts)), *([place] for place in range(6)), range(6, 8)]
     batches = [[texts[place] for place in batch] for batch in places]
     try:
@@ -85,9 +72,3 @@ def _checked(model: Model, exported: Model, int8: bool) -> Agreement:
             f"The export's probabilities differ by up to {found.largest_difference:.2g}. {remedy}"
         )
     return found
-
-
-def agreement(ours: np.ndarray, theirs: np.ndarray) -> Agreement:
-    differences: Sequence[float] = np.abs(ours - theirs).max(1).tolist()
-    same = float((ours.argmax(1) == theirs.argmax(1)).mean())
-    return Agreement(len(ours), same, max(differences), float(np.mean(differences)))

@@ -1,6 +1,5 @@
 """Fetch a Hugging Face model. As encoders, BERT and RoBERTa move into our Transformer."""
 
-import re
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -14,23 +13,16 @@ from tokenizers import Tokenizer, models
 from torch import Tensor, nn
 
 from antitone.errors import InputError
-from antitone.networks.hub import local_folder, refuse_mistyped_path
+from antitone.networks.hub import first_sentence, local_folder, refuse_mistyped_path
+from antitone.networks.modules.bert import from_bert
 from antitone.networks.modules.encoder import Encoder, masked_mean
 from antitone.networks.modules.engine import pad
-from antitone.networks.modules.transformer import TransformerEncoder
 from antitone.networks.python_tokenizer import PythonTokenizer
 from antitone.networks.tokenizers import SubwordTokenizer
 
 _BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
 _LONGEST_WINDOW = 512  # attention is quadratic, and a long text is read in windows anyway
 _PROBE = "The room was good, but we had to wait for an hour and the food was cold when it came."
-_LAYER_NAMES = {
-    "attention_output": "attention.output.dense",
-    "attention_norm": "attention.output.LayerNorm",
-    "expand": "intermediate.dense",
-    "contract": "output.dense",
-    "output_norm": "output.LayerNorm",
-}
 _LOADING = threading.Lock()  # Transformers patches its own classes while it loads, so two threads must not
 
 
@@ -79,7 +71,7 @@ def fetch(name: str, loader: str, role: str, **options: Any) -> tuple[Any, Any]:
 
     def load(folder: Path | None) -> tuple[Any, Any, Any]:
         safely = {"trust_remote_code": False, "local_files_only": folder is not None}
-        with _LOADING, _load_errors(name, role), _quiet():
+        with _LOADING, _load_errors(name, role), quiet():
             # Given a name, Transformers asks the Hub for an adapter in spite of `local_files_only`.
             model, report = getattr(transformers, loader).from_pretrained(
                 str(folder or name), dtype=torch.float32, output_loading_info=True, **safely, **options
@@ -123,7 +115,7 @@ def load_pretrained(name: str, dropout_rate: float) -> tuple[SubwordTokenizer, E
         and not config.is_decoder
         and getattr(config, "position_embedding_type", "absolute") == "absolute"
     ):
-        return tokenizer, _convert(model, offset, window, dropout_rate)
+        return tokenizer, from_bert(config.to_dict(), model.state_dict(), offset, window, dropout_rate)
     encoder = HuggingFaceEncoder(_described(config), window, model)
     with _load_errors(name, "encoder"):
         encoder.word_table()  # training needs one, and a model of characters may have none
@@ -173,7 +165,7 @@ def _tokenizer(
 ) -> SubwordTokenizer:
     if hasattr(source, "backend_tokenizer"):
         return make(source.backend_tokenizer, padding)
-    with _load_errors(name, "tokenizer of"), _quiet():
+    with _load_errors(name, "tokenizer of"), quiet():
         python = PythonTokenizer.copy(source, local_folder(name) or Path(name))
         whole, inside = source("a").input_ids, python.encode("a")
         start = whole.index(inside[0])
@@ -195,43 +187,12 @@ def _described(config: Any) -> dict[str, Any]:
     return {key: value for key, value in config.to_dict().items() if key not in ("_name_or_path", "dtype")}
 
 
-def _convert(model: Any, offset: int, window: int, dropout_rate: float) -> TransformerEncoder:
-    config, source = model.config, model.state_dict()
-    weights = {
-        "embedding.weight": source["embeddings.word_embeddings.weight"],
-        # Every token is of type 0, so that vector folds into the positions.
-        "positions": source["embeddings.position_embeddings.weight"][offset : offset + window]
-        + source["embeddings.token_type_embeddings.weight"][0],
-    }
-    for part in ("weight", "bias"):
-        weights[f"embedding_norm.{part}"] = source[f"embeddings.LayerNorm.{part}"]
-        for index in range(config.num_hidden_layers):
-            ours, theirs = f"layers.{index}", f"encoder.layer.{index}"
-            weights[f"{ours}.query_key_value.{part}"] = torch.cat(
-                [source[f"{theirs}.attention.self.{role}.{part}"] for role in ("query", "key", "value")]
-            )
-            for our_name, their_name in _LAYER_NAMES.items():
-                weights[f"{ours}.{our_name}.{part}"] = source[f"{theirs}.{their_name}.{part}"]
-    encoder = TransformerEncoder(
-        words=len(weights["embedding.weight"]),
-        width=config.hidden_size,
-        layers=config.num_hidden_layers,
-        heads=config.num_attention_heads,
-        inner=config.intermediate_size,
-        window=window,
-        epsilon=config.layer_norm_eps,
-        dropout_rate=dropout_rate,
-    )
-    encoder.load_state_dict(weights)
-    return encoder
-
-
 @contextmanager
 def _load_errors(name: str, role: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # what a damaged file raises depends on the byte at which it was cut
-        cause = re.split(r"\n|(?<=\.) ", str(error).strip())[0] or type(error).__name__
+        cause = first_sentence(error)
         remedy = "Give a model's folder, or a Hugging Face model's name (which needs the network once)."
         if folder := local_folder(name):
             remedy = f"Check that {folder} holds a whole model, with no file missing or cut short."
@@ -247,7 +208,7 @@ def _load_errors(name: str, role: str) -> Iterator[None]:
 
 
 @contextmanager
-def _quiet() -> Iterator[None]:
+def quiet() -> Iterator[None]:
     """Hide the report of unused pretraining heads, which is expected, and the bar that counts tensors."""
     from transformers.utils import logging
 
