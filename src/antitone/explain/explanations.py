@@ -13,7 +13,7 @@ from antitone.pages import template
 
 _NOTABLE = 0.4  # of a text's strongest score: from here up, a word's score is written beside it
 _FAINT = 1.0  # a text whose strongest score is lower than this is drawn as faint
-_CLEAR = 1.5  # a phrase that does not decide is worth naming from this score up
+_CLEAR = 1.0  # a phrase that does not decide is worth naming from this score up
 
 
 @dataclass(frozen=True)

@@ -110,9 +110,9 @@ def _loudest(keys: Sequence[str], run: range, scores: np.ndarray) -> range:
 
 
 def _bare(keys: Sequence[str], run: range, worded: np.ndarray) -> range:
-    """Without the marks at its ends, or an opening "and"."""
+    """Without the marks at its ends, or an opening "and" or "because"."""
     places = [at for at in run if worded[at]]
-    if len(places) > 1 and keys[places[0]] == "and":
+    if len(places) > 1 and keys[places[0]] in ("and", "because"):
         del places[0]
     if not places:
         return range(0)

@@ -16,7 +16,7 @@ async function ask(place, working, address, body, signal) {
     }
     say(place, "alert quoted", answer.detail);
   } catch {
-    if (!signal.aborted) say(place, "alert", "The server did not answer. Check that it is running, and try again.");
+    if (!signal.aborted) say(place, "alert", "The server gave no answer. Check that it is running, and look in its log for an error.");
   }
 }
 
