@@ -1,93 +1,147 @@
-"""Judge `flip`'s rewrites with models that take no part in making them.
+"""Have `flip`'s rewrites of unseen texts read blind, beside those of other systems.
 
-    python benchmarks/rewrites.py MODEL DATA/sst2/test.txt
-    python benchmarks/rewrites.py MODEL DATA/imdb_cad/test_original.csv --count 200 --fluency-count 60
+    python benchmarks/rewrites.py draw DATA WORK                 # the texts, in WORK/texts.json
+    python benchmarks/rewrites.py flip WORK NAME [--model M] [--infill I]   # once for each system
+    python benchmarks/rewrites.py shuffle WORK READING           # READING/items.tsv and its rubric
+    python benchmarks/rewrites.py score WORK READING/verdicts.tsv
 
-The target is the opposite of the model's own label. A text with no rewrite counts as a failure.
+`flip` uses only the documented Python interface, so it also runs an earlier release.
 """
 
 import argparse
+import csv
+import gzip
 import json
+import shutil
 import time
+import zlib
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
+from random import Random
 
 import numpy as np
-import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer, pipeline
 
 from antitone import load
-from antitone.data.reading import read_examples
-from antitone.setting import DEFAULT_INFILL
-from record import record
 
-JUDGE, LANGUAGE_MODEL = "distilbert/distilbert-base-uncased-finetuned-sst-2-english", "openai-community/gpt2"
-
-parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-parser.add_argument("model", type=Path, help="of two classes")
-parser.add_argument("data", type=Path)
-parser.add_argument("--count", type=int, help="of random texts. Default: all")
-parser.add_argument("--fluency-count", type=int, help="of their rewrites to give GPT-2. Default: all")
-parser.add_argument("--infill", default=DEFAULT_INFILL)
-parser.add_argument("--keep", type=Path, help="a JSON Lines file for the rewrites")
-arguments = parser.parse_args()
+FIELDS = ["android_apps", "uber_app", "bank_apps", "hotels", "drugs", "amazon_categories", "employers"]
+OTHER = {"negative": "positive", "positive": "negative"}
+QUESTIONS = ("grammatical", "reversed", "faithful")
+SURE = 0.8  # `base`'s probability of a review's label, for one of its sentences to count as opinionated
 
 
-def edit_distance(old: Sequence[str], new: Sequence[str]) -> int:
+def draw(data: Path, work: Path, half: int, counts: Sequence[int]) -> None:
+    """Evenly by field and side: sentences of 4 to 40 words, and reviews of 2 to 8 sentences."""
+    from antitone.text.sentences import sentences
+
+    base, random, drawn = load("base"), Random(0), []
+
+    def candidates(field: str, label: str, kind: str):
+        with gzip.open(data / field / "all.csv.gz", "rt", encoding="utf-8", newline="") as file:
+            texts = sorted({row["text"] for row in csv.DictReader(file) if row["label"] == label})
+        texts = [text for text in texts if zlib.crc32(text.encode()) % 2 == half]
+        for text in random.sample(texts, len(texts)):
+            parts = [text[start:end].strip() for start, end in sentences(text)] or [""]
+            text = random.choice(parts) if kind == "sentence" else text.strip()
+            if 4 <= len(text.split()) <= 40 if kind == "sentence" else 2 <= len(parts) <= 8:
+                probabilities = base.predictions([text])[0].probabilities or {}
+                if probabilities.get(label, 0) >= SURE:
+                    yield {"kind": kind, "field": field, "text": text, "to": OTHER[label]}
+
+    groups = [(field, label) for field in FIELDS for label in OTHER]
+    for kind, count in zip(("sentence", "review"), counts, strict=True):
+        for number, group in enumerate(groups):
+            drawn += islice(candidates(*group, kind), len(range(number, count, len(groups))))
+    work.mkdir(parents=True, exist_ok=True)
+    (work / "texts.json").write_text(json.dumps(drawn))
+
+
+def flip(work: Path, name: str, model: str, options: dict[str, str]) -> None:
+    texts, classifier = json.loads((work / "texts.json").read_text()), load(model)
+    classifier.flip(["A good start."], **options)
+    results, seconds = {}, {}
+    for kind in ("sentence", "review"):
+        started, chosen = time.process_time(), [each["text"] for each in texts if each["kind"] == kind]
+        for result in classifier.flip(chosen, **options):
+            results[result.text] = next((each.text for each in result.rewrites if each.flipped), None)
+        seconds[kind] = time.process_time() - started
+    found = {"rewrites": [results[each["text"]] for each in texts], "cpu_seconds": seconds}
+    (work / f"{name}.system.json").write_text(json.dumps(found))
+
+
+def systems(work: Path) -> dict[str, dict]:
+    paths = sorted(work.glob("*.system.json"))
+    return {path.name.removesuffix(".system.json"): json.loads(path.read_text()) for path in paths}
+
+
+def shuffle(work: Path, reading: Path) -> None:
+    """Only rewrites marked `flipped` are read, and one that two systems share is read once."""
+    texts = json.loads((work / "texts.json").read_text())
+    made = {
+        (row, text) for each in systems(work).values() for row, text in enumerate(each["rewrites"]) if text
+    }
+    items = Random(0).sample(sorted(made), len(made))
+    (work / "key.json").write_text(json.dumps(items))
+    reading.mkdir(parents=True, exist_ok=True)
+    shutil.copy(Path(__file__).with_name("rewrites_rubric.md"), reading / "rubric.md")
+    lines = [["id", "original", "target", "rewrite"]]
+    lines += [[str(at), texts[row]["text"], texts[row]["to"], text] for at, (row, text) in enumerate(items)]
+    table = "".join("\t".join(" ".join(cell.split()) for cell in line) + "\n" for line in lines)
+    (reading / "items.tsv").write_text(table, "utf-8")
+
+
+def score(work: Path, verdicts: Path) -> None:
+    from record import record
+
+    texts, key = (json.loads((work / name).read_text()) for name in ("texts.json", "key.json"))
+    with verdicts.open(newline="") as file:
+        rows = csv.DictReader(file, delimiter="\t")
+        answers = {tuple(key[int(row["id"])]): [row[each] == "1" for each in QUESTIONS] for row in rows}
+    for name, system in systems(work).items():
+        for kind in ("sentence", "review"):
+            asked = [row for row, each in enumerate(texts) if each["kind"] == kind]
+            made = [(row, system["rewrites"][row]) for row in asked if system["rewrites"][row]]
+            passed = np.array([answers[each] for each in made])
+            figures = {
+                "texts": len(asked),
+                "flipped": len(made),
+                "clean": passed.all(1).sum(),
+                "clean_of_flipped": passed.all(1).mean(),
+                "clean_of_all": passed.all(1).sum() / len(asked),
+                "edit_distance": np.mean([edit_distance(texts[row]["text"], text) for row, text in made]),
+                "texts_a_cpu_second": len(asked) / system["cpu_seconds"][kind],
+            } | dict(zip(QUESTIONS, passed.mean(0), strict=True))
+            record("rewrites", f"{name} {kind}", {key: round(float(v), 3) for key, v in figures.items()})
+
+
+def edit_distance(original: str, rewrite: str) -> float:
+    """In words, over the original's length."""
+    old, new = original.split(), rewrite.split()
     row = list(range(len(new) + 1))
     for count, word in enumerate(old, 1):
         above, row = row, [count]
         for place, other in enumerate(new, 1):
             row.append(min(above[place] + 1, row[-1] + 1, above[place - 1] + (word != other)))
-    return row[-1]
+    return row[-1] / len(old)
 
 
-@torch.no_grad()
-def surprise(texts: Sequence[str]) -> np.ndarray:
-    """[texts, the nats and the tokens]"""
-    tokenizer, model = (
-        each.from_pretrained(LANGUAGE_MODEL) for each in (AutoTokenizer, AutoModelForCausalLM)
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    rows = (torch.tensor([[tokenizer.bos_token_id, *tokenizer(text).input_ids[:1023]]]) for text in texts)
-    return np.array(
-        [[float(model(ids, labels=ids).loss) * (ids.numel() - 1), ids.numel() - 1] for ids in rows]
+    parser.add_argument("step", choices=["draw", "flip", "shuffle", "score"])
+    parser.add_argument("first", type=Path)
+    parser.add_argument("second", type=Path)
+    parser.add_argument(
+        "--dev", action="store_true", help="draw from the half of each field that is for tuning"
     )
-
-
-every = read_examples([arguments.data], note=print).texts
-texts = [every[row] for row in np.random.default_rng(0).permutation(len(every))[: arguments.count]]
-classifier = load(arguments.model)
-classifier.flip(["A good start."], infill=arguments.infill)
-started = time.perf_counter()
-flips = classifier.flip(texts, infill=arguments.infill)
-seconds = time.perf_counter() - started
-
-made = [(each, each.rewrites[0]) for each in flips if each.rewrites]
-verdicts = pipeline("text-classification", JUDGE)([rewrite.text for _, rewrite in made], truncation=True)
-was_positive = [each.label == classifier.model_.scale.names[1] for each, _ in made]
-judged = np.array([verdict["label"] == "POSITIVE" for verdict in verdicts]) != was_positive
-flipped = np.array([rewrite.flipped for _, rewrite in made])
-distances = [edit_distance(a.text.split(), b.text.split()) / len(a.text.split()) for a, b in made]
-before, after = (surprise([pair[side].text for pair in made[: arguments.fluency_count]]) for side in (0, 1))
-by_text = [np.exp(each[:, 0] / each[:, 1]) for each in (before, after)]
-figures = {
-    "texts": len(texts),
-    "judged": judged.sum() / len(texts),
-    "judged_and_flipped": (judged & flipped).sum() / len(texts),
-    "flipped": flipped.sum() / len(texts),
-    "edit_distance": np.mean(distances),
-    "perplexity_texts": len(before),
-    "perplexity_ratio": np.exp(np.divide(*after.sum(0)) - np.divide(*before.sum(0))),
-    "median_ratio_by_text": np.median(by_text[1] / by_text[0]),
-    "ratio_of_mean_perplexities": by_text[1].mean() / by_text[0].mean(),
-    "texts_a_second": len(texts) / seconds,
-}
-case = [
-    arguments.data.parent.name,
-    Path(classifier.encoder).name,
-    classifier.method,
-    Path(arguments.infill).name,
-]
-record("rewrites", " ".join(case), {name: round(float(value), 4) for name, value in figures.items()})
-if arguments.keep:
-    arguments.keep.write_text("".join(json.dumps(each, default=vars) + "\n" for each in flips))
+    parser.add_argument("--counts", type=int, nargs=2, default=(200, 50), help="of sentences and of reviews")
+    parser.add_argument("--model", default="base")
+    parser.add_argument("--infill")
+    given = parser.parse_args()
+    if given.step == "draw":
+        draw(given.first, given.second, int(not given.dev), given.counts)
+    elif given.step == "flip":
+        flip(given.first, str(given.second), given.model, {"infill": given.infill} if given.infill else {})
+    else:
+        {"shuffle": shuffle, "score": score}[given.step](given.first, given.second)

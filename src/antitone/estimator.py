@@ -171,7 +171,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Flips:
         """Up to `n` rewrites of each text towards the opposite label, or `to`, sparing `protect`.
 
-        `infill` is the masked language model that chooses words. With None, rules do.
+        `infill` chooses the words: "editor", None for rules alone, or a masked language model's name.
         """
         model, texts, target = self._model(), as_texts(X), None if to is None else str(to)
         return Flips(flip(model, texts, n, target, _terms(protect), open_filler(infill, model, _warn)))

@@ -13,7 +13,8 @@ AUTO = "auto"  # as an encoder: the ready model for the texts' language
 RAW_ENCODER = "intfloat/e5-small-v2"
 MANIFEST = "antitone.json"  # in a saved model's folder
 EXPORTED = "exported.json"  # in an export to Transformers: its files, which a later export may replace
-DEFAULT_INFILL = "distilbert/distilroberta-base"
+DEFAULT_INFILL = "editor"
+DEFAULT_MASKED_MODEL = "distilbert/distilroberta-base"
 _ACCEPTED: dict[type, tuple[type, str]] = {
     bool: (bool, "true or false"),
     int: (Integral, "a whole number"),

@@ -134,8 +134,9 @@ def test_flip_prints_edits(model):
     [rewrite] = row["rewrites"]
     edit = {"start": 12, "end": 17, "new": "good"}
     assert rewrite.pop("probability") > 0.9
-    assert rewrite == {"text": "The meal is good.", "label": "positive", "flipped": True, "edits": [edit]}
-    assert "no rewrite found" in run("flip", model, "--text", "awful", "--protect", "awful").stdout
+    expected = {"text": "The meal is good.", "label": "positive", "flipped": True, "edits": [edit]}
+    assert rewrite == expected | {"unreversed": 0}
+    assert "no good rewrite" in run("flip", model, "--text", "awful", "--protect", "awful").stdout
 
 
 @pytest.mark.parametrize("command", ["predict", "explain", "flip"])

@@ -64,7 +64,7 @@ def test_a_figure_of_speech_gives_way_to_a_word_but_a_name_stays(plain, folder):
     assert all("Oslo" in rewrite.text for rewrite in named.rewrites)
 
 
-def test_only_the_default_infill_model_may_be_missing(plain, encoder_folders):
+def test_only_the_editor_may_be_missing(plain, encoder_folders):
     with pytest.warns(UserWarning, match="by rule alone"):
         assert plain.flip(["The meal is good."])[0].rewrites[0].flipped
     for name in ("no-such/model", encoder_folders["bert"]):

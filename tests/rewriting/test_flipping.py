@@ -6,7 +6,7 @@ from antitone import InputError
 from antitone.text.edits import Edit, apply_edits
 from toy import branded, reviews, small
 
-pytestmark = pytest.mark.filterwarnings("ignore:Cannot fetch")  # these go by the rules alone
+pytestmark = pytest.mark.filterwarnings("ignore:Rewriting by rule")  # these go by the rules alone
 
 
 @pytest.mark.parametrize("model", ["plain", "dual"])

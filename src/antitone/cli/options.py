@@ -50,7 +50,7 @@ infill = click.option(
     "--infill",
     default=DEFAULT_INFILL,
     metavar="MODEL",
-    help=f"A masked language model to choose words, or none. Default: {DEFAULT_INFILL}.",
+    help="What chooses the words: editor (the default), none for rules alone, or a masked language model.",
 )
 labelled_data = click.argument("data", nargs=-1, required=True, type=PATH)
 

@@ -1,8 +1,11 @@
 """Rewrite texts to another label than the one that a model gives them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from numbers import Integral
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 
@@ -10,12 +13,20 @@ from antitone.errors import InputError
 from antitone.model.model import Model, chunks
 from antitone.rewriting import search
 from antitone.rewriting.cached_model import CachedModel
+from antitone.rewriting.editor import assembly
 from antitone.rewriting.fills import Filler
 from antitone.rewriting.rewrites import Flip
 from antitone.setting import DEFAULT_INFILL
 from antitone.text.terms import Terms
 
+if TYPE_CHECKING:
+    from antitone.rewriting.editor.editing import Editor
+
+# What chooses a rewrite's words: the editor, or the rules with a masked language model, or the rules alone.
+Writer: TypeAlias = Union["Editor", Filler, None]
 MAX_REWRITES = 50
+# The least quality of the editor's drafts. To a classifier, a clumsy reversal is of more use than none.
+_READING_QUALITY, _TRAINING_QUALITY = 0.55, 0.3
 
 
 def flip(
@@ -24,7 +35,7 @@ def flip(
     n: int = 1,
     to: str | None = None,
     protect: Sequence[str] = (),
-    filler: Filler | None = None,
+    filler: Writer = None,
     pause: Callable[[], None] = lambda: None,
 ) -> Iterator[Flip]:
     """Without `to`, the target is any label on the other side of the scale's middle."""
@@ -39,7 +50,7 @@ def _flip(
     n: int,
     to: str | None,
     protect: Sequence[str],
-    filler: Filler | None,
+    filler: Writer,
     pause: Callable[[], None],
 ) -> Iterator[Flip]:
     names, sides = model.scale.names, model.scale.sides
@@ -52,11 +63,30 @@ def _flip(
             for text, label in zip(chunk, cached.log_probs(chunk).argmax(1).tolist(), strict=True)
         ]
         english = [each for each in searches if not model.literacy.not_english(each.text)]
-        search.run(english, cached, filler, n, protected, pause=pause)
+        rewrite_all(english, cached, filler, n, protected, pause=pause)
         texts_tried = {each.text for each in english}
         for each in searches:
             found = each.hits()[:n] or each.ranked()[:1]
             yield Flip(each.text, names[each.label], found, foreign=each.text not in texts_tried)
+
+
+def rewrite_all(
+    searches: Sequence[search.Search],
+    cached: CachedModel,
+    writer: Writer,
+    n: int,
+    protect: Terms,
+    for_training: bool = False,
+    pause: Callable[[], None] = lambda: None,
+) -> None:
+    """Look for `n` rewrites in each. A target that is no reversal, such as neutral, is left to the rules."""
+    if writer is not None and not isinstance(writer, Filler):
+        sides = cached.model.scale.sides
+        reversals = [each for each in searches if assembly.new_side(each, sides)]
+        least = _TRAINING_QUALITY if for_training else _READING_QUALITY
+        assembly.run(reversals, cached, writer, n, protect, least, pause)
+        searches, writer = [each for each in searches if not assembly.new_side(each, sides)], None
+    search.run(searches, cached, writer, n, protect, not for_training, pause)
 
 
 def check_count(n: int) -> None:
@@ -66,21 +96,28 @@ def check_count(n: int) -> None:
         )
 
 
-def open_filler(name: str | None, model: Model, note: Callable[[str], None]) -> Filler | None:
-    """The infill model of that name, on the model's device. The default one is not essential."""
+def open_filler(name: str | None, model: Model, note: Callable[[str], None]) -> Writer:
+    """The editor or the masked language model of that name, on the model's device.
+
+    Where the editor cannot be downloaded, the rules stand in for it.
+    """
     if name is None or name.lower() == "none":
         return None
     try:
-        return _filler(name, model.device)
-    except InputError:
+        return _writer(name, model.device)
+    except InputError as error:
         if name != DEFAULT_INFILL:
             raise
-    note(
-        f"Cannot fetch {name}, which needs the network once. Generator by rule alone, which reads less well."
-    )
-    return None
+        note(f"Rewriting by rule alone, which reads far less well. {error}")
+        return None
 
 
 @lru_cache(maxsize=1)
-def _filler(name: str, device: str) -> Filler:
-    return Filler(name, device)
+def _writer(name: str, device: str) -> Writer:
+    if name != DEFAULT_INFILL:
+        return Filler(name, device)
+    from antitone.rewriting.editor.opening import (
+        open_editor,
+    )  # with torch, which an exported model does not need
+
+    return open_editor(device)

@@ -23,12 +23,15 @@ def marked_up(text: str, edits: Iterable[Edit]) -> str:
 class Rewrite:
     text: str
     label: str
-    flipped: bool  # whether the model gives it the target label
+    flipped: bool  # whether the model gives it the target label, and no sentence is left unreversed
     probability: float  # of the target
     edits: list[Edit]
+    unreversed: int = 0  # the sentences on the old side for which the editor has no good rewrite
 
     @property
     def outcome(self) -> str:
+        if self.unreversed:
+            return f"only partly reversed ({self.label})"
         return f"-> {self.label}" if self.flipped else f"target not reached ({self.label})"
 
 
@@ -42,9 +45,7 @@ class Flip:
 
     @property
     def why_none(self) -> str:
-        return (
-            WHY_UNREAD[self.unread] if self.unread else ONLY_ENGLISH if self.foreign else "no rewrite found"
-        )
+        return WHY_UNREAD[self.unread] if self.unread else ONLY_ENGLISH if self.foreign else "no good rewrite"
 
     def _repr_html_(self) -> str:
         lines = [

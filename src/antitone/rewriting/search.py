@@ -40,9 +40,8 @@ class Search:
     def ranked(self) -> list[Rewrite]:
         return [rewrite for _, rewrite in sorted(self.found.values(), key=lambda pair: pair[0])]
 
-    def hits(self, least: float = 0.0) -> list[Rewrite]:
-        """Those that reach the target, with at least that probability."""
-        return [rewrite for rewrite in self.ranked() if rewrite.flipped and rewrite.probability >= least]
+    def hits(self) -> list[Rewrite]:
+        return [rewrite for rewrite in self.ranked() if rewrite.flipped]
 
 
 def run(

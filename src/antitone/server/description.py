@@ -51,7 +51,8 @@ _MEANINGS = {
     "Rewrite": {
         "text": "The rewritten text.",
         "label": "The model's label for it.",
-        "flipped": "Whether that is the label sought.",
+        "flipped": "Whether that is the label sought, and no sentence is left unreversed.",
+        "unreversed": "The number of sentences on the old side for which there is no good rewrite.",
         "probability": "The probability of the label sought.",
         "edits": "The changes to the text that was sent, in order.",
     },

@@ -14,8 +14,7 @@ from antitone.data.in_memory import as_texts
 from antitone.errors import InputError
 from antitone.explain.explaining import explain
 from antitone.model.model import Model
-from antitone.rewriting.fills import Filler
-from antitone.rewriting.flipping import check_count, flip, open_filler
+from antitone.rewriting.flipping import Writer, check_count, flip, open_filler
 from antitone.server.batching import Batcher, Overloaded, pause
 from antitone.server.pausing import pausing
 
@@ -70,7 +69,7 @@ class Service:
         )
 
     @cached_property
-    def filler(self) -> Filler | None:
+    def filler(self) -> Writer:
         return open_filler(self._infill, self.model, self._note)
 
     def _other_model(self) -> Model | None:

@@ -46,6 +46,10 @@ def match_case(new: str, old: str) -> str:
     return new[:1].upper() + new[1:] if old[:1].isupper() else new
 
 
+def article_for(word: str) -> str:
+    return "an" if _VOWEL_SOUND.match(word) else "a"
+
+
 def replace_words(text: str, words: Sequence[Word], replacements: Mapping[int, str]) -> list[Edit]:
     """The edits, in order, that put `replacements[i]` in place of `words[i]`."""
     spans = ((range(index, index + 1), new) for index, new in sorted(replacements.items()))
@@ -76,7 +80,7 @@ def _article(text: str, words: Sequence[Word], index: int, new: str, old: str) -
     if not index or words[index - 1].key != "a" or not new[:1].isalpha():
         return []
     start, end, _ = words[index - 1]
-    article = "an" if _VOWEL_SOUND.match(new) else "a"
+    article = article_for(new)
     if article == text[start:end].lower() or not text[end : words[index].start].isspace():
         return []
     shouted = text[start] == "A" and old.isupper()

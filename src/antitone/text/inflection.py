@@ -26,6 +26,11 @@ def inflected_readings(word: str) -> list[Reading]:
     return readings
 
 
+def is_word(word: str) -> bool:
+    """Whether it is a form of an English noun, verb, adjective or adverb."""
+    return bool(lemminflect.getAllLemmas(word))
+
+
 def is_verb(word: str) -> bool:
     """Whether it is the base form of one."""
     return word in lemminflect.getAllLemmas(word, upos="VERB").get("VERB", ())

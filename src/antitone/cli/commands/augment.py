@@ -1,9 +1,13 @@
 """`antitone augment`."""
 
-from collections.abc import Sequence
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,6 +15,10 @@ from antitone.cli import options
 from antitone.cli.terminal import json_line, note
 from antitone.errors import InputError
 
+if TYPE_CHECKING:
+    from antitone.rewriting.augmentation import Version
+
+_SECONDS_BETWEEN_NOTES = 5
 _COLUMNS = ("text", "label", "pair", "version", "edits")
 
 
@@ -39,17 +47,29 @@ def augment(
 
     with table_writer(output, inputs=[inputs.model, *data]) if output else nullcontext() as write:
         opened, examples = inputs.matched(data, keep_middle=True)  # a rewrite that is only neutral fails
-        done, rewritten = 0, 0
         if foreign := sum(map(opened.literacy.not_english, examples.texts)):
             note(f"{foreign:,} texts did not look English, the only language that can be rewritten.")
         families = augmentation.augment(opened, examples, count, protect, open_filler(infill, opened, note))
+        families = _reporting(families, len(examples))
         while chunk := list(islice(families, 500)):
             if write:
                 cells = [[v.text, v.label, v.pair, v.version, json_line(v.edits)] for f in chunk for v in f]
                 write(Rows([], _COLUMNS, cells), {})
             for original, *rewrites in chunk if as_json else ():
                 click.echo(json_line(vars(original) | {"rewrites": rewrites}))
-            done, rewritten = done + len(chunk), rewritten + sum(len(family) > 1 for family in chunk)
-            note(f"{done:,} of {len(examples):,} texts: {rewritten:,} with a checked rewrite")
     if output:
         note(f"Wrote {output}")
+
+
+def _reporting(families: Iterator[list[Version]], total: int) -> Iterator[list[Version]]:
+    started = noted = time.monotonic()
+    rewritten, line = 0, ""
+    for done, family in enumerate(families):
+        now = time.monotonic()
+        if line and now - noted > _SECONDS_BETWEEN_NOTES:
+            note(f"{line}, {(now - started) / done * (total - done) / 60:.0f} minutes left or fewer")
+            noted = now
+        rewritten += len(family) > 1
+        line = f"{done + 1:,} of {total:,} texts: {rewritten:,} with a checked rewrite"
+        yield family
+    note(line)
