@@ -94,7 +94,7 @@ def test_attribution_sees_negation_redundancy_and_a_skewed_prior(plain, monkeypa
 
     passages = Passages(["it is never good", "good good"])
     kept = [np.arange(length) for length in passages.lengths]
-    negated, repeated = attribute(Polarities(plain.model_).centred, passages, kept)
+    negated, repeated = attribute(Polarities(plain.model_).centred, passages, kept, [-1, 1])
     assert np.abs(negated[:2]).max() < 0.2
     assert negated[2] < -1
     assert (repeated > 0).all()
@@ -107,14 +107,14 @@ def test_a_word_counts_for_less_in_a_clause_that_says_little():
         )
 
     passages = Passages(["the plot has good guys . it is very good"])
-    (scores,) = attribute(polarities, passages, [np.arange(10)])
+    (scores,) = attribute(polarities, passages, [np.arange(10)], [1])
     assert 0 < 10 * scores[3] < scores[9]
 
 
 def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():
     passages = Passages(["so . 😡 $"])
     (scores,) = attribute(
-        lambda texts: np.array([-1.0 * (len(t) == 1) for t in texts]), passages, [np.arange(4)]
+        lambda texts: np.array([-1.0 * (len(t) == 1) for t in texts]), passages, [np.arange(4)], [-1]
     )
     assert (scores < 0).tolist() == [False, False, True, False]
 
@@ -122,10 +122,25 @@ def test_punctuation_by_itself_has_no_sentiment_and_an_emoji_may():
 def test_attribution_reads_a_linear_amount_of_text():
     def characters(words):
         seen, passages = [], Passages([" ".join(f"w{n:05}" for n in range(words))])
-        attribute(lambda texts: seen.extend(texts) or np.zeros(len(texts)), passages, [np.arange(words)])
+        attribute(
+            lambda texts: seen.extend(set(texts)) or np.zeros(len(texts)), passages, [np.arange(words)], [1]
+        )
         return sum(map(len, seen))
 
     assert characters(3200) < 10.1 * characters(320)
+    assert characters(3200) < 5 * 3200 * len("w00000 ")  # leaving out every word would read it 16 times
+
+
+@pytest.mark.parametrize("side", [-1, 1])
+def test_a_negation_is_seen_deep_in_a_long_text(side):
+    def polarities(texts):
+        return np.array([2.0 * ("good" in text) * (-1) ** ("never" in text) for text in texts])
+
+    passages = Passages(["we sat down at the table . " * 100 + "it is never good"])
+    (scores,) = attribute(polarities, passages, [np.arange(704)], [side])
+    assert scores[703] < 0
+    if side < 0:  # only in a clause that supports the label is a negator with no tone of its own sought
+        assert scores.argmin() == 702 and scores[702] < -1
 
 
 def test_polarity_is_the_log_odds_of_two_classes_and_zero_for_the_middle():

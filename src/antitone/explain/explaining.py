@@ -15,7 +15,7 @@ from antitone.model.polarity import polarity
 from antitone.networks.predictor import Decisions
 from antitone.text.passages import Passages
 
-_CHUNK_CHARACTERS = 100_000  # attribution makes about fifteen times as much text
+_CHUNK_CHARACTERS = 100_000  # attribution makes up to fifteen times as much text
 _DECISIVE = 0.5  # of the strongest word's pull towards the label
 _DIGITS = 5
 
@@ -67,7 +67,7 @@ def _attributed(
     polarities: Polarities, passages: Passages, decisions: Decisions, sides: list[int]
 ) -> list[list[ScoredWord]]:
     kept, words = decisions.kept or [np.arange(length) for length in passages.lengths.tolist()], []
-    all_scores = attribute(polarities.centred, passages, kept)
+    all_scores = attribute(polarities.centred, passages, kept, sides)
     for spans, scores, places, side in zip(passages.spans, all_scores, kept, sides, strict=True):
         read = np.zeros(len(spans), bool)
         read[places] = True
