@@ -8,7 +8,7 @@ import pytest
 
 from antitone.networks.modules.classifier import ClassifierModule
 from antitone.rewriting import reversal
-from antitone.rewriting.fills import by_rule
+from antitone.rewriting.fills import Filler, by_rule
 from antitone.rewriting.flipping import flip
 from antitone.server.app import create_app
 from antitone.server.batching import Batcher, pause
@@ -137,7 +137,10 @@ def test_the_search_of_one_long_text_pauses_between_bounded_steps(plain, monkeyp
     steps, model = [], plain.model_
     log_probs, find_sites = model.log_probs, reversal.find_sites
 
-    class Filler:
+    class Counting(Filler):
+        def __init__(self):
+            pass  # it needs no language model
+
         def rank(self, questions):
             steps[-1]["questions"] += len(questions)
             return [by_rule(each.site) for each in questions]
@@ -158,6 +161,6 @@ def test_the_search_of_one_long_text_pauses_between_bounded_steps(plain, monkeyp
     monkeypatch.setattr(reversal, "find_sites", parse)
     monkeypatch.setattr(model, "log_probs", read)
     begin_step()
-    assert list(flip(model, [LONG], 50, filler=Filler(), pause=begin_step)) == expected
+    assert list(flip(model, [LONG], 50, filler=Counting(), pause=begin_step)) == expected
     most = {key: max(step[key] for step in steps) for key in steps[0]}
     assert most == {"questions": 20, "drafts": 1, "sentences": 20}
