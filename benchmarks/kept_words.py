@@ -14,8 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from antitone.data.reading import read_examples
-from antitone.methods.selector.predictor import follow, kept_places
-from antitone.methods.selector.sampling import threshold_for
+from antitone.methods.selector.sampling import set_threshold
 from antitone.model.folder import load_model
 from antitone.networks.classifier import SinglePredictor
 from antitone.text.passages import Passages
@@ -55,13 +54,10 @@ def measure() -> dict[str, list[list[float]]]:
         predictor = load_model(path).predictor
         selector = predictor.selector
         name = "selector" if selector.module.probe else "selector without the gist"
-        held_out, logits = (
-            predictor.embeddings.embed(dev.texts),
-            selector.margins(predictor.embeddings.embed(test.texts)),
-        )
+        held_out, embedded = map(predictor.embeddings.embed, (dev.texts, test.texts))
         for share in SHARES:
-            threshold = threshold_for(selector.margins(held_out), held_out.passages.lengths, share)
-            places = kept_places(follow(logits > threshold, passages.lengths), logits, passages.lengths)
+            set_threshold(selector, held_out, share)
+            places = selector.select(embedded)
             add(name, predictor.reader, places)
             if not number:
                 add("its words, read by the plain model", plain.predictor, places)

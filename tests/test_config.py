@@ -6,6 +6,7 @@ import pytest
 
 from antitone import InputError
 from antitone.config import Config
+from antitone.networks.modules.classifier import new_classifier
 
 
 def test_the_paper_preset_has_the_published_values():
@@ -50,3 +51,10 @@ def test_the_docs_list_every_setting():
     assert set(re.findall(r"^\| `(\w+)` ", page, re.MULTILINE)) == {
         setting.name for setting in fields(Config)
     }
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_only_the_paper_preset_tunes_pretrained_word_vectors(preset, encoder_folders):
+    config = Config.resolve({"encoder": encoder_folders["bert"], "preset": preset})
+    table = new_classifier(config, 2, []).module.encoder.word_table()
+    assert table.weight.requires_grad == (preset == "paper")

@@ -7,8 +7,9 @@ from antitone.errors import InputError
 
 if TYPE_CHECKING:
     from antitone.estimator import SentimentClassifier, load
+    from antitone.experiments.in_python import compare
 
-__all__ = ["InputError", "SentimentClassifier", "load"]
+__all__ = ["InputError", "SentimentClassifier", "compare", "load"]
 
 # ONNX Runtime and the Hub's client report on their use, and Transformers sends the name of a model that has
 # only .bin weights to a conversion service. The first two read their switch once, as they are imported.
@@ -18,6 +19,10 @@ for _switch in ("ORT_DISABLE_TELEMETRY", "HF_HUB_DISABLE_TELEMETRY", "DISABLE_SA
 
 def __getattr__(name: str) -> Any:
     """The estimator brings in torch, which `antitone --help` should not wait for."""
+    if name == "compare":
+        from antitone.experiments.in_python import compare
+
+        return compare
     if name in __all__:
         from antitone import estimator
 

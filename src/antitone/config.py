@@ -4,7 +4,7 @@ import difflib
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +20,8 @@ DEFAULT_METHOD = "robust"
 SELECTORS = ("selector-vpg", "selector-ac", "selector-ppo")
 BASELINES = ("synda", "backtranslation", "conda", "vat", "lexical-at", "dsa", "agc")
 METHODS = ("robust", "plain", "rcda", *SELECTORS, "word-sentiment", *BASELINES)
-AFTER_PLAIN = ("rcda", *SELECTORS, "word-sentiment", "lexical-at", "dsa")  # their first phase is `plain`
+SECOND_PAPER = (*SELECTORS, "word-sentiment")  # the methods of Ji (2019)
+AFTER_PLAIN = ("rcda", *SECOND_PAPER, "lexical-at", "dsa")  # their first phase is `plain`
 CONTROL = "two-plain"  # two plain models joined by RCDA's Eq. 9, which `compare` takes as a method
 COMPARABLE = (*METHODS, CONTROL)
 MAIN_SETTINGS = ("method", "encoder", "preset", "seed", "epochs", "device")  # each has a parameter of its own
@@ -60,6 +61,8 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
     class_balance: float = setting(1.0, 0, 1, paper=0.0)  # how far to make up for skewed classes
     # On the text's representation, and inside a Transformer.
     dropout: float = setting(0.3, 0, 0.9, pretrained=0.1, paper=0.1)
+    # Fine-tuning hardly moves pretrained word vectors, which are a large share of the optimiser's work.
+    tune_word_vectors: bool = setting(False, paper=True)
 
     # Encoders trained from scratch
     vocabulary_size: int = setting(50_000, 1)
@@ -80,6 +83,8 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
     def __post_init__(self) -> None:
         if self.start_from and self.method not in ("plain", *AFTER_PLAIN):
             raise InputError(f"{self.method} cannot start from a plain model. Leave out start_from.")
+        if self.method == "rcda" and self.dual_form == "blend" and self.tau is not None:
+            raise InputError("A blend has no threshold. Leave out tau, or set dual_form=switch.")
         if len(self.translators) > 2 or (self.pivot != "German" and not self.translators):
             raise InputError(
                 f"Set translators to two models, into {self.pivot} and back, or to one for both."
@@ -102,7 +107,7 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
         cases = [_family(encoder)]  # a later case beats an earlier
         cases += ["trained"] if cases == ["pretrained"] and is_trained(encoder) else []
         if values.get("preset") == "paper":
-            second = values.get("method") in (*SELECTORS, "word-sentiment")
+            second = values.get("method") in SECOND_PAPER
             cases += ["second_paper"] if second else ["paper", f"paper_{cases[0]}"]
         defaults = {
             name: each.metadata["cases"][case]
@@ -116,9 +121,21 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
                 defaults[name] = min(values["epochs"], defaults.get(name, getattr(cls, name)))
         return cls(**defaults | values)
 
+    def with_classifier_of(self, other: "Config") -> "Config":
+        """With `other`'s values for the settings that all methods share, such as the classifier's size."""
+        shared = Config.__annotations__.keys() - {"method", "seed", "start_from", "encoder"}
+        return replace(self, **{name: getattr(other, name) for name in shared})
+
     @property
     def pretrained(self) -> bool:
         return _family(self.encoder) == "pretrained"
+
+
+def with_main_settings(settings: Mapping[str, Any] | None, **main: Any) -> dict[str, Any]:
+    """Python's `settings`, joined to those of `MAIN_SETTINGS` that are not None."""
+    if repeated := set(MAIN_SETTINGS) & set(settings or {}):
+        raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
+    return {name: value for name, value in main.items() if value is not None} | dict(settings or {})
 
 
 def is_trained(encoder: str) -> bool:

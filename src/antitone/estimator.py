@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from antitone.audit.auditing import audit
 from antitone.audit.report import Audit
-from antitone.config import DEFAULT_METHOD, MAIN_SETTINGS, Config
+from antitone.config import DEFAULT_METHOD, MAIN_SETTINGS, Config, with_main_settings
 from antitone.data.examples import Examples
 from antitone.data.in_memory import as_examples, as_labels, as_texts
 from antitone.errors import InputError
@@ -108,10 +108,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         from antitone.training.direction import oriented
 
         random.setstate(state)
-        named = {name: getattr(self, name) for name in MAIN_SETTINGS if getattr(self, name) is not None}
-        if repeated := set(MAIN_SETTINGS) & set(self.settings or {}):
-            raise InputError(f"Give {min(repeated)} as an argument of its own, and not in settings.")
-        config = Config.resolve({**named, **(self.settings or {})})
+        named = {name: getattr(self, name) for name in MAIN_SETTINGS}
+        config = Config.resolve(with_main_settings(self.settings, **named))
         given = as_labels(y)
         train = as_examples(X, given, order=self.labels, groups=groups, classes=self.classes)
         if sample_weight is not None:
@@ -222,6 +220,31 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         named = None if encoder is None else os.fspath(encoder)
         return analyse(self._model(), reviews, themes, named, Display(self.verbose))
 
+    def distil(
+        self,
+        X: Any,
+        y: Any,
+        dev: tuple[Any, Any] | None = None,
+        *,
+        layers: int | None = None,
+        encoder: str | os.PathLike[str] | None = None,
+        seed: int = 0,
+        epochs: int | None = None,
+        settings: Mapping[str, Any] | None = None,
+    ) -> "SentimentClassifier":
+        """A smaller, faster classifier that has learnt to answer as this one does. Give its training data.
+
+        The student keeps the lowest `layers` of the encoder, by default half, or starts from `encoder`.
+        """
+        from antitone.methods.distil import distil, student_config
+
+        teacher, train = self._matched(X, y, keep_middle=True)
+        given = with_main_settings(settings, encoder=encoder, seed=seed, epochs=epochs, device=self.device)
+        config = student_config(teacher, given | ({} if layers is None else {"student_layers": layers}))
+        held_out = dev and as_examples(*dev, scale=teacher.scale, order=self.labels, classes=self.classes)
+        student = distil(teacher, train, held_out, config, self.verbose)
+        return _around(student).set_params(verbose=self.verbose, classes=self.classes)._adopt(student)
+
     def export(self, path: str | os.PathLike[str], int8: bool = False, to: str = "onnx") -> None:
         """Save as ONNX, which `load` opens without torch. `int8` is about twice as fast, and less exact.
 
@@ -310,7 +333,11 @@ def load(
     or positive; 3 adds neutral.
     """
     model = open_model(None if path is None else Path(path), device, precision, labels, note=_warn)
+    return _around(model).set_params(device=device, classes=classes)._adopt(with_classes(model, classes))
+
+
+def _around(model: Model) -> SentimentClassifier:
+    """With the parameters that the model was trained with."""
     named = {name: model.settings[name] for name in MAIN_SETTINGS}
     others = {name: value for name, value in model.settings.items() if name not in named}
-    classifier = SentimentClassifier(**named, labels=list(model.scale.names), settings=others)
-    return classifier.set_params(device=device, classes=classes)._adopt(with_classes(model, classes))
+    return SentimentClassifier(**named, labels=list(model.scale.names), settings=others)

@@ -1,12 +1,13 @@
 import csv
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pytest
 from click.testing import CliRunner
 from scipy import stats
 
-from antitone import load
+from antitone import InputError, compare, load
 from antitone.cli import main
 from antitone.experiments import runs
 from antitone.experiments.significance import holm, paired_p_value
@@ -118,3 +119,52 @@ def test_a_files_name_stays_text_in_markdown():
         markdown_table([["<b>a|b</b>\n[c](d) _e_ f_g"]]).splitlines()[0]
         == r"| \<b\>a\|b\</b\> \[c\](d) \_e\_ f_g |"
     )
+
+
+def test_python_gives_the_commands_comparison_and_shares_its_runs(tmp_path, trained):
+    data, settings = reviews(100), SMALL | {"min_batches": 2}
+    flags = ["--methods=plain,synda", "--seeds=1", *QUICK, "--set=min_batches=2", "--json"]
+    expected = json.loads(
+        run("compare", write(tmp_path / "a.csv", *data), "-o", tmp_path / "out", *flags).stdout
+    )
+    own = {"seeds": 1, "encoder": "lstm", "epochs": 1, "settings": settings, "verbose": False}
+    with pytest.warns(UserWarning, match="again: 100 of its 100 texts are in the training data"):
+        named = compare(
+            *data,
+            ["plain"],
+            test={"again": data},
+            tune={"learning_rate": [1e-9, 0.02], "min_batches": [30]},
+            **own,
+        )
+    assert (named.tests, named.methods[0].tuned) == (
+        {"again": 100},
+        {"learning_rate": 0.02, "min_batches": 30},
+    )
+    trained.clear()
+    result = compare(*data, ["plain", "synda"], output=tmp_path / "out", **own)
+    assert asdict(result) == expected and not trained
+    assert f"| synda | {100 * result.methods[1].tests['held out'].accuracy:.2f} |" in str(result)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"methods": ["magic"]}, "Choose from robust"),
+        ({"seeds": 0}, "number of runs"),
+        ({"tune": {"dropout": 0.1}}, "list of values"),
+        ({"settings": {"seed": 1}}, "argument of its own"),
+    ],
+)
+def test_python_names_a_mistake_before_any_training(given, message, trained):
+    with pytest.raises(InputError, match=message):
+        compare(*reviews(40), encoder="lstm", **given)
+    assert not trained
+
+
+@pytest.mark.parametrize(("others", "width"), [([], 64), (["synda"], 300)])
+def test_under_the_paper_preset_every_row_has_the_same_classifier(others, width, trained):
+    settings = {"min_batches": 0, "word_reading": "alone", "word_epochs": 1}
+    methods, own = ["plain", "word-sentiment", *others], {"encoder": "lstm", "epochs": 1, "verbose": False}
+    compare(*reviews(40), methods, seeds=1, preset="paper", settings=settings, **own)
+    assert [(each.method, each.hidden_size) for each in trained] == [(method, width) for method in methods]
+    assert trained[1].word_training == "policy-gradient"

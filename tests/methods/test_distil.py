@@ -57,3 +57,12 @@ def test_classes_give_a_student_with_only_those(encoder_folders, tmp_path):
     result = distil(teacher, reviews(60, 3), tmp_path, "--classes=2", "--epochs=1", "--set=min_batches=0")
     assert result.stdout.startswith("Saved"), result.stderr
     assert load(tmp_path / "student").predict_proba(["It is good"]).shape == (1, 2)
+
+
+def test_python_distils_and_keeps_the_labels_type(encoder_folders):
+    texts, new = reviews(200)[0], reviews(40, seed=1)[0]
+    teacher = small("plain", encoder_folders["bert"], epochs=4).fit(texts, [1, 5] * 100)
+    student = teacher.distil(texts, [1, 5] * 100, epochs=3, settings=SMALL)
+    layers = [len(each.model_.classifier.module.encoder.layers) for each in (teacher, student)]
+    assert layers == [2, 1]
+    assert student.predict(new).tolist() == teacher.predict(new).tolist() == [1, 5] * 20

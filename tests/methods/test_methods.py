@@ -106,7 +106,7 @@ def test_the_trained_generator_reverses_more_than_random_candidates():
 def test_a_dual_prediction_is_the_surer_sides_and_names_it(dual):
     predictor = dual.model_.predictor
     texts = [*reviews(60, seed=2)[0], "The meal is fascinating.", *ODD_TEXTS]
-    predictions = dual.predictions(texts)
+    predictions = [each for each in dual.predictions(texts) if not each.unread]
     assert {each.side for each in predictions} == {"original", "antonymous"}
     for each in predictions:
         original = predictor.original.decide([each.text]).log_probs[0]

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from antitone.config import CONTROL
+from antitone.config import CONTROL, SECOND_PAPER
 from antitone.data.examples import Examples
 from antitone.experiments.runs import Runs
 from antitone.experiments.significance import holm, paired_p_value
@@ -49,6 +49,13 @@ class Comparison:
     tests: dict[str, int]
     methods: list[Entry]
 
+    def __str__(self) -> str:
+        from antitone.experiments import summary  # which imports this module
+
+        return f"{summary.markdown_table(summary.rows(self))}\n\n{summary.caption(self)}"
+
+    _repr_markdown_ = __str__  # for a notebook
+
 
 @dataclass
 class _Outcome:
@@ -67,8 +74,12 @@ def compare(
 ) -> Comparison:
     """Each method tries every one of `trials` on the first seed, and keeps the best on dev.
 
-    The baseline is `plain` if that is among the methods, and otherwise the first.
+    The baseline is `plain` if that is among the methods, and otherwise the first. All have the same
+    classifier: under the paper preset that is RCDA's, unless only the second paper's methods meet `plain`.
     """
+    own = [method for method in methods if method not in ("plain", CONTROL)]
+    if own and runs.settings.get("preset") == "paper" and set(own) <= set(SECOND_PAPER):
+        runs = replace(runs, classifier_of=runs.classifier_of or own[0])
     options = [(trial, replace(runs, settings={**runs.settings, **trial})) for trial in trials]
     for method in set(methods) - {CONTROL}:  # a bad setting is refused before any work
         for _, option in options:

@@ -65,7 +65,8 @@ class Reproduction:
                 each.take(np.sort(np.random.default_rng(0).permutation(len(each))[:size]))
                 for each, size in zip((train, dev, test), sizes, strict=True)
             )
-        return Setup(Runs(runs, train, dev, self.settings, True), test, self.methods, self.seeds, self.say)
+        trained = Runs(runs, train, dev, self.settings, True, classifier_of="plain")
+        return Setup(trained, test, self.methods, self.seeds, self.say)
 
 
 def read_results(folder: Path) -> Results:

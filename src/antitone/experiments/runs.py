@@ -75,14 +75,17 @@ class Runs:
     settings: Mapping[str, Any]  # of every method
     verbose: bool = False
     shared: dict[Any, Any] = field(default_factory=dict)
+    classifier_of: str | None = None  # the method whose classifier every run has; as a rule, `plain`
 
     def config(self, method: str, seed: int, **own: Any) -> Config:
-        return Config.resolve({**self.settings, "method": method, "seed": seed, **own})
+        given = {**self.settings, "seed": seed, **own}
+        model = Config.resolve(given | {"method": self.classifier_of or "plain"})
+        return Config.resolve(given | {"method": method}).with_classifier_of(model)
 
     def trained(self, method: str, seed: int, **own: Any) -> Trained:
         """`own` are settings that do not touch the method's `plain` phase, which other runs may share."""
         shares = method in AFTER_PLAIN and not self.settings.get("start_from")
-        start = replace(self.config(method, seed), method="plain") if shares else None
+        start = self.config("plain", seed) if shares else None
         return self._trained(self.config(method, seed, **own), start)
 
     def _trained(self, config: Config, start: Config | None = None) -> Trained:

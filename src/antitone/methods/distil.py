@@ -5,9 +5,11 @@ student would learn it. It also meets each text reversed and in pieces, which th
 """
 
 import copy
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -34,6 +36,7 @@ from antitone.training.run import Run
 from antitone.training.trainer import ClassifierTrainer
 
 _TEMPERATURE = 2.0
+_PRETRAINED = {"epochs": 1, "batch_size": 64}  # the transfer texts are several times the training set
 _SHORTEST, _LONGEST = 2, 30  # words in a piece
 
 
@@ -43,6 +46,11 @@ def own_encoder(teacher: Model) -> str:
     usable = classifier is not None and classifier.module.encoder.kind in ("lstm", "transformer")
     name = teacher.settings["encoder"] if teacher.family == "pretrained" else teacher.family
     return name if usable else RAW_ENCODER
+
+
+def student_config(teacher: Model, given: Mapping[str, Any]) -> Config:
+    given = {"encoder": own_encoder(teacher), **given, "method": "plain"}
+    return Config.resolve((_PRETRAINED if Config.resolve(given).pretrained else {}) | given)
 
 
 def distil(

@@ -16,15 +16,25 @@ PREDICTORS = {
     "single": "networks.classifier:SinglePredictor",
     "grouped": "model.grouping:GroupedPredictor",
     "dual": "methods.rcda.predictor:DualPredictor",
+    "dual blend": "methods.rcda.predictor:BlendingPredictor",
     "mirror": "methods.robust.predictor:MirrorPredictor",
     "blend": "methods.baselines.dsa_predictor:BlendPredictor",
     "selective": "methods.selector.predictor:SelectivePredictor",
     "wordwise": "methods.word_sentiment.predictor:WordwisePredictor",
+    "ordered": "methods.word_sentiment.ordered:OrderedPredictor",
 }
 NETWORKS = {  # each with its torch module
     "classifier": ("networks.classifier:Classifier", "networks.modules.classifier:ClassifierModule"),
     "generator": ("methods.rcda.generator:Generator", "methods.rcda.module:GeneratorModule"),
     "selector": ("methods.selector.predictor:Selector", "methods.selector.module:SelectorModule"),
+    "forward selector": (
+        "methods.selector.predictor:ForwardSelector",
+        "methods.selector.forward_module:ForwardSelectorModule",
+    ),
+    "ordered scorer": (
+        "methods.word_sentiment.ordered:OrderedScorer",
+        "methods.word_sentiment.ordered_module:OrderedScorerModule",
+    ),
     "embeddings": (
         "methods.selector.embeddings:Embeddings",
         "methods.selector.embeddings_module:EmbeddingsModule",

@@ -19,8 +19,8 @@ class WordGrid:
         grid, mask = padded([np.concatenate([[0], passages.words[row]]) for row in rows])
         forms, ids = np.unique(grid, return_inverse=True)  # each distinct form is prepared once
         owner, place = np.nonzero(mask[:, 1:])
-        cells = owner * grid.shape[1] + place + 1
-        self.layout = rows, forms, ids.reshape(grid.shape), mask, owner, cells  # the fields of `Words`
+        self.forms, self.ids, self.cells = forms, ids.reshape(grid.shape), owner * grid.shape[1] + place + 1
+        self.layout = rows, forms, self.ids, mask, owner, self.cells  # the fields of `Words`
 
     def by_row(self, values: np.ndarray) -> dict[int, np.ndarray]:
         """From [words, ...] to an array for each text, under its row."""

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from torch import Tensor
 
+from antitone.config import Config
 from antitone.networks.batches import by_length
 from antitone.networks.classifier import Classifier
 from antitone.training.batching import Batches
@@ -14,6 +15,19 @@ from antitone.training.run import Run
 Loss = Callable[[Tensor, np.ndarray], Tensor]  # of some training rows' logits, summed
 
 
+def optimiser_for(
+    classifier: Classifier, batches: Batches, epochs: int, config: Config, pace: float = 1.0
+) -> Optimiser:
+    return Optimiser(
+        classifier.module,
+        # Wider encoders need smaller steps: 7e-5 at a width of 384, 2.5e-5 at 768 and 1.6e-5 at 1,024.
+        pace * (config.learning_rate or 2.5e-5 * (768 / max(classifier.module.encoder.width, 128)) ** 1.5),
+        config.weight_decay,
+        decay_steps=epochs * len(batches) if config.schedule == "linear" else None,
+        averaging_steps=config.averaging * len(batches),
+    )
+
+
 class SupervisedStep:
     """The classifier, its optimiser and the loss over the training rows, for `epochs` of `batches`."""
 
@@ -21,17 +35,8 @@ class SupervisedStep:
         self, classifier: Classifier, loss: Loss, batches: Batches, epochs: int, run: Run, pace: float = 1.0
     ) -> None:
         """`pace` scales the learning rate."""
-        config = run.config
         self.classifier, self.run = classifier, run
-        self.optimiser = Optimiser(
-            classifier.module,
-            # Wider encoders need smaller steps: 7e-5 at a width of 384, 2.5e-5 at 768 and 1.6e-5 at 1,024.
-            pace
-            * (config.learning_rate or 2.5e-5 * (768 / max(classifier.module.encoder.width, 128)) ** 1.5),
-            config.weight_decay,
-            decay_steps=epochs * len(batches) if config.schedule == "linear" else None,
-            averaging_steps=config.averaging * len(batches),
-        )
+        self.optimiser = optimiser_for(classifier, batches, epochs, run.config, pace)
         self._loss = loss
 
     def learn(self, rows: np.ndarray, tokens: Sequence[np.ndarray]) -> float:

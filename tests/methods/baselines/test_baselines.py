@@ -1,4 +1,5 @@
 from collections import Counter
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -154,11 +155,15 @@ def test_vats_perturbation_has_its_radius_spares_padding_and_beats_noise(encoder
 
 
 def test_lexical_ats_actions_are_wordnets_relations_among_the_training_words():
-    _, run = started(["films cars ambulances", "trucks vehicles shows"], ["negative", "positive"])
+    _, run = started(
+        ["films cars ambulances", "trucks vehicles shows"], ["negative", "positive"], min_texts=1
+    )
     assert run.candidates.relatives("movies")[:2] == ["movies", "films"]
     assert run.candidates.relatives("taxis")[3] == "cars"
-    assert started(["taxis", "x"], [0, 1])[1].candidates.relatives("cars")[2] == "taxis"
-    assert started(["limousines", "x"], [0, 1])[1].candidates.relatives("taxis")[4] == "limousines"
+    assert started(["taxis", "x"], [0, 1], min_texts=1)[1].candidates.relatives("cars")[2] == "taxis"
+    assert (
+        started(["limousines", "x"], [0, 1], min_texts=1)[1].candidates.relatives("taxis")[4] == "limousines"
+    )
     assert run.candidates.relatives("the") == []
 
 
@@ -204,3 +209,13 @@ def test_agc_swaps_only_terms_whose_context_recurs_with_the_opposite_label():
     assert set(agc.rewrites(train, run).values()) == {"The meal is bad.", "The meal is good."}
     train, run = started(texts * 200, ["positive", "negative"] * 400, **settings | {"causal_similarity": 0})
     assert "happy phone battery price" in agc.rewrites(train, run).values()
+
+
+@pytest.mark.parametrize("shared", [0.0, 30.0])
+def test_agc_matches_contexts_whatever_the_range_of_the_encoders_cosines(shared, monkeypatch):
+    own = {"meal": [1, 0, 0, 0], "food": [0.8, 0.6, 0, 0], "room": [0, 0, 1, 0], "phone": [0, 0, 0, 1]}
+    embeddings = SimpleNamespace(text_vectors=lambda texts: [[shared, *own[text.strip()]] for text in texts])
+    monkeypatch.setattr(agc, "fetch_embeddings", lambda *_: embeddings)
+    texts = ["good meal", "bad food", "happy room", "unhappy phone"]
+    train, run = started(texts, ["positive", "negative"] * 2, matched_share=0.5)
+    assert agc.causal_terms(train, {"good": 1, "bad": -1, "happy": 1, "unhappy": -1}, run) == ["good", "bad"]

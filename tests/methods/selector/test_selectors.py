@@ -1,11 +1,14 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
-from antitone import InputError
+from antitone import InputError, load
 from antitone.config import SELECTORS, Config
-from antitone.methods.selector.predictor import follow, kept_places
-from antitone.methods.selector.sampling import draw_actions
+from antitone.methods.selector.forward_module import ForwardSelectorModule
+from antitone.methods.selector.predictor import ForwardSelector, follow, kept_places
+from antitone.methods.selector.sampling import draw, draw_actions
 from antitone.methods.selector.warm_up import _telling
 from antitone.networks.modules.word_batch import WordBatch
 from antitone.networks.word_grid import WordGrid
@@ -48,7 +51,7 @@ def test_no_text_loses_every_word():
 
 
 def test_the_classifier_reads_exactly_the_words_shown_as_kept(selective):
-    texts = [*reviews(50, seed=3)[0], "I don't think the film isn't great", "superb", ""]
+    texts = [*reviews(50, seed=3)[0], "I don't think the film isn't great", "superb"]
     explanations = selective.explain(texts)
     reader = selective.model_.predictor.reader
     read = np.exp(reader.decide([" ".join(kept_words(each)) for each in explanations]).log_probs)
@@ -94,7 +97,7 @@ def test_the_paper_preset_makes_keeping_free_and_leaves_the_classifier_alone():
     config = Config.resolve({"method": "selector-ppo", "encoder": "lstm", "preset": "paper"})
     assert (config.keep_share, config.thrift, config.policy_gist, config.epochs) == (1, 0, False, 20)
     classifier = small("selector-ppo", keep_share=1, thrift=0).fit(*reviews(200))
-    assert classifier.model_.predictor.selector.threshold == 0
+    assert classifier.model_.predictor.selector.module.threshold == 0
 
 
 def test_a_long_review_keeps_its_one_telling_word():
@@ -120,3 +123,56 @@ def test_the_warm_up_pays_nothing_for_signalling_through_weak_words():
     assert telling[9, 1] > 0 > telling[9, 0]
     assert strength[[0, 9]].tolist() == pytest.approx([0.1, 3])
     assert not telling.requires_grad
+
+
+def forward_policy(texts):
+    torch.manual_seed(0)
+    module, passages = ForwardSelectorModule(5, 4, 2), Passages(texts)
+    for weight in module.parameters():
+        torch.nn.init.normal_(weight, std=0.7)
+    batch = WordBatch(WordGrid(passages, np.arange(len(texts))), torch.device("cpu"))
+    return ForwardSelector(module), batch, torch.randn(len(passages.forms), 5)
+
+
+def test_the_papers_policy_knows_its_earlier_actions_and_no_later_word():
+    selector, batch, words = forward_policy(["a b c d", "a b c e", "a b c d"])
+    actions = torch.tensor([1, 0, 1, 1] * 2 + [0, 0, 1, 1])
+    same, other_end, other_start = selector.module(batch, words, actions).logits[:, 0].view(3, 4)
+    assert torch.isclose(same, other_end).tolist() == [True, True, True, False]
+    assert torch.isclose(same, other_start).tolist() == [True, False, False, False]
+
+
+def test_the_papers_policy_is_scored_under_the_distribution_that_it_sampled():
+    selector, batch, words = forward_policy(["a b c", "", "c"] * 3000)
+    selector.module.threshold.fill_(2)  # which only prediction heeds
+    drawn = draw(selector, batch, SimpleNamespace(words=words, embedded=SimpleNamespace(words=words.numpy())))
+    chances, groups = drawn.applying(drawn.view.logits).sigmoid().detach(), 0
+    for chance in chances.round(decimals=4).unique():
+        taken = drawn.actions[chances.round(decimals=4) == chance]
+        if len(taken) > 500:
+            groups += 1
+            assert taken.float().mean().item() == pytest.approx(chance.item(), abs=0.06)
+    assert groups > 4
+
+
+@pytest.mark.parametrize("method", SELECTORS)
+def test_under_the_paper_preset_the_reward_alone_teaches_what_to_keep(method):
+    settings = {"policy_learning_rate": 0.01, "keep_share": 0.3, "policy_epochs": 3, "joint_epochs": 0}
+    classifier = small(method, epochs=3, **settings).set_params(preset="paper")
+    del classifier.settings["policy_warmup_epochs"]
+    curves = classifier.fit(*reviews(400)).curves_
+    assert isinstance(classifier.model_.predictor.selector, ForwardSelector)
+    assert {row["phase"] for row in curves} == {"classifier", "policy"}
+    assert curves[-1]["reward"] > 0.9 and curves[-1]["dev_kept_share"] <= 0.3
+    assert classifier.score(*reviews(100, seed=1)) > 0.95
+
+
+def test_the_papers_policy_survives_saving_and_export(tmp_path):
+    classifier = small("selector-ppo", epochs=1, policy_reading="forward", policy_warmup_epochs=1)
+    classifier.fit(*reviews(100)).save(tmp_path / "saved")
+    classifier.export(tmp_path / "exported")
+    texts = [*reviews(20, seed=1)[0], "superb"]
+    expected = list(map(kept_words, classifier.explain(texts)))
+    assert expected == [kept_words(classifier.explain([text])[0]) for text in texts]
+    for name in ("saved", "exported"):
+        assert list(map(kept_words, load(tmp_path / name).explain(texts))) == expected

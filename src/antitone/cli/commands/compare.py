@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,6 @@ from antitone.cli import options, settings
 from antitone.cli.terminal import json_line, note, printable, table
 from antitone.config import Config
 from antitone.data.source import Reading
-from antitone.errors import InputError
-
-_TEST_SHARE = 0.2
 
 
 @click.command()
@@ -59,12 +55,11 @@ def compare(
 ) -> None:
     """Train several methods on the same splits and seeds, and test the differences."""
     from antitone.data.named import resolve_splits
-    from antitone.data.output import write_text
     from antitone.data.reading import read_examples
-    from antitone.data.splits import split
+    from antitone.experiments.protocol import completed, trials_of, write_reports
     from antitone.training.direction import oriented
 
-    config, trials = Config.resolve(given | {"method": "plain"}), _trials(tune)
+    config, trials = Config.resolve(given | {"method": "plain"}), trials_of(_values(tune))
     data, dev, tests = resolve_splits(data, data_dir, dev, tests)
     read = partial(read_examples, options=reading, note=note)
     train = read(data)
@@ -72,17 +67,8 @@ def compare(
         train = oriented(train, note, grouped=bool(reading.classes))
     distinct = len({path.name for path in tests}) == len(set(tests))
     scored = {path.name if distinct else str(path): read([path], scale=train.scale) for path in tests}
-    if not scored:
-        train, scored["held out"] = split(train, _TEST_SHARE, config.seed)
-    train, held_out = (
-        (train, read([dev], scale=train.scale)) if dev else split(train, config.dev_share, config.seed)
-    )
-    seen = {*train.texts, *held_out.texts}
-    for name, test in scored.items():
-        if shared := sum(text in seen for text in test.texts):
-            note(
-                f"{name}: {shared:,} of its {len(test):,} texts are in the training data too, which flatters"
-            )
+    held_out = read([dev], scale=train.scale) if dev else None
+    train, held_out, scored = completed(train, held_out, scored, config, note)
 
     from antitone.experiments import comparison, summary
     from antitone.experiments.runs import Runs, claim
@@ -90,20 +76,16 @@ def compare(
     runs = Runs(claim(output), train, held_out, given, verbose=True)
     with options.resumable("repeat the command"):
         result = comparison.compare(runs, scored, methods, range(config.seed, config.seed + seeds), trials)
-    write_text(output / "comparison.json", [json_line(result), "\n"], data)
-    write_text(output / "comparison.md", [summary.markdown(result, "comparison.png")], data)
-    summary.draw(result, output / "comparison.png")
+    write_reports(result, output, data)
     lines = table([list(map(printable, row)) for row in summary.rows(result)])
     click.echo(json_line(result) if as_json else "\n".join([*lines, "", printable(summary.caption(result))]))
     note(f"Wrote comparison.md, comparison.json and comparison.png in {output}. The models are in its runs.")
 
 
-def _trials(tune: Sequence[str]) -> list[dict[str, Any]]:
-    """Every combination of the values."""
-    axes = []
+def _values(tune: Sequence[str]) -> dict[str, list[Any]]:
+    found: dict[str, list[Any]] = {}
     for written in tune:
         name, equals, values = written.partition("=")
-        axes.append([settings.assignment(f"{name}{equals}{value}") for value in values.split(",")])
-        if axes[-1][0][0] in ("method", "seed", "dev_share"):
-            raise InputError(f"--tune cannot vary {name}, which the comparison fixes.")
-    return [dict(trial) for trial in product(*axes)]
+        for key, value in (settings.assignment(f"{name}{equals}{each}") for each in values.split(",")):
+            found.setdefault(key, []).append(value)
+    return found

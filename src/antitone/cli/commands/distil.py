@@ -12,8 +12,6 @@ from antitone.cli.terminal import note
 from antitone.config import Config
 from antitone.data.source import Reading
 
-_PRETRAINED = {"epochs": 1, "batch_size": 64}  # the transfer texts are several times the training set
-
 
 @click.command()
 @click.argument("teacher", type=options.PATH)
@@ -50,8 +48,7 @@ def distil(
 
     from antitone.methods import distil
 
-    given = {"encoder": distil.own_encoder(model)} | given
-    config = Config.resolve((_PRETRAINED if Config.resolve(given).pretrained else {}) | given)
+    config = distil.student_config(model, given)
     reserve(output)
     with options.resumable("repeat the command with --resume"):
         student = distil.distil(model, train, held_out, config, True, checkpoints_of(output), resume)

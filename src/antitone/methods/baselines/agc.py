@@ -77,5 +77,7 @@ def causal_terms(train: Examples, top: dict[str, int], run: Run) -> list[str]:
         closest[sides == side] = torch.cat(
             [(part @ opposite).amax(1) for part in vectors[sides == side].split(1024)]
         )
-    matched = (closest > run.config.causal_similarity).tolist()
+    share = run.config.matched_share  # encoders differ in the range of their cosines, and this goes by order
+    least = run.config.causal_similarity if share is None else closest.quantile(1 - share).item()
+    matched = (closest >= least).tolist()
     return list(dict.fromkeys(key for (key, *_), close in zip(listed, matched, strict=True) if close))

@@ -15,4 +15,5 @@ class BaselineSettings:
     resample_share: float = setting(0.25, 0, 1)  # of conda's words
     vat_epsilon: float = setting(5.0)  # the radius, in standard deviations of the embeddings
     context_encoder: str = setting(RAW_ENCODER)  # agc's
-    causal_similarity: float = setting(0.95, 0, 1)  # the cosine above which two contexts match
+    causal_similarity: float = setting(0.95, 0, 1)  # the cosine from which two contexts match
+    matched_share: float | None = setting(None, 0, 1)  # or the share of contexts, the closest, that do

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from antitone.methods.rcda.reversals import Reversals
 from antitone.networks.batches import POLICY_BUDGET, by_length, padded
 from antitone.networks.network import Engine, Network
 from antitone.networks.tokenizers import WordTokenizer
@@ -29,7 +30,10 @@ class Slots:
     @classmethod
     def of(cls, choices: Choices, rows: np.ndarray) -> "Slots":
         words = padded([choices.words[row] for row in rows])[0]
-        owner, place = np.nonzero(choices.options[words, 0] != NO_OPTION)
+        free = choices.options[words, 0] != NO_OPTION
+        if isinstance(choices, Reversals):
+            free &= padded([choices.spared[row] for row in rows])[0] == 0
+        owner, place = np.nonzero(free)
         return cls(words, owner, place, choices.options[words[owner, place]])
 
     def layout(self, ids: np.ndarray) -> tuple[np.ndarray, ...]:
@@ -41,6 +45,13 @@ class Slots:
         rewrites = np.repeat(self.words[:, None], picks.shape[1], axis=1)
         rewrites[self.owner, :, self.place] = np.take_along_axis(self.options, picks, axis=1)
         return rewrites
+
+
+def offer(texts: Sequence[str], candidates: Candidates, limit: int, reverses: bool) -> Choices:
+    """Each word's K candidates. One that `reverses` drops negations, and offers only the closest antonyms."""
+    if reverses:
+        return Reversals(texts, lambda key: candidates.related(key).antonyms[:limit])
+    return Choices(texts, lambda key: candidates.replacements(key, limit))
 
 
 class Generator(Network["GeneratorModule"]):
@@ -64,7 +75,7 @@ class Generator(Network["GeneratorModule"]):
         return cls(engine, candidates)
 
     def choices(self, texts: Sequence[str]) -> Choices:
-        return Choices(texts, lambda key: self.candidates.replacements(key, self.limit))
+        return offer(texts, self.candidates, self.limit, self.engine.shape.get("reverses", False))
 
     def rewrite(self, choices: Choices) -> list[np.ndarray]:
         """The forms of each text's likeliest rewrite."""

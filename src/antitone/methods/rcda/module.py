@@ -13,9 +13,10 @@ from antitone.text.choices import NO_OPTION
 
 
 class GeneratorModule(TorchEngine):
-    def __init__(self, words: list[str], limit: int, size: int | None) -> None:
+    def __init__(self, words: list[str], limit: int, size: int | None, reverses: bool = False) -> None:
         super().__init__()
-        self.shape, count = {"words": words, "limit": limit, "size": size}, len(WordTokenizer(words))
+        self.shape = {"words": words, "limit": limit, "size": size, "reverses": reverses}
+        count = len(WordTokenizer(words))
         self.policy = (
             Policy(word_embedding(count, size), size, size, count, both_ways=False) if size else None
         )

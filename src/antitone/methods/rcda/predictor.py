@@ -9,7 +9,7 @@ import numpy as np
 
 from antitone.methods.rcda.generator import Generator
 from antitone.methods.rcda.rewrite_tokenizer import RewriteTokenizer
-from antitone.networks.classifier import SinglePredictor
+from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.predictor import Calibration, Decisions, Predictor
 
 _TIE = 1e-4  # of a side's doubt: well above what float32 rounding moves it by
@@ -64,4 +64,43 @@ class DualPredictor(TwoSides):
         choices = self.generator.choices(texts)
         rewrites = self.generator.rewrite(choices)
         tokens = RewriteTokenizer(self.antonymous.classifier, choices).tokens(np.arange(len(texts)), rewrites)
-        return self.antonymous.log_probs(tokens)[:, ::-1], lambda row: choices.render(row, rewrites[row])
+        log_probs = self.antonymous.calibration.log_probs(self._logits(texts, tokens))
+        return log_probs[:, ::-1], lambda row: choices.render(row, rewrites[row])
+
+    def _logits(self, texts: Sequence[str], rewrites: Sequence[np.ndarray]) -> np.ndarray:
+        return self.antonymous.classifier.logits(rewrites)
+
+
+def paired_logits(
+    classifier: Classifier, texts: Sequence[np.ndarray], rewrites: Sequence[np.ndarray]
+) -> np.ndarray:
+    """Of the reversed label: the mean of a rewrite's and its text's mirrored. What they share cancels out."""
+    logits = classifier.logits(texts)[:, ::-1].copy()
+    changed = [row for row, tokens in enumerate(rewrites) if not np.array_equal(texts[row], tokens)]
+    logits[changed] = (logits[changed] + classifier.logits([rewrites[row] for row in changed])) / 2
+    return logits
+
+
+def blend(first: np.ndarray, second: np.ndarray, weight: float) -> np.ndarray:
+    return (1 - weight) * first + weight * second
+
+
+@dataclass
+class BlendingPredictor(DualPredictor):
+    """The second classifier reads the text as well as the rewrite, and has a `weight` in every answer."""
+
+    kind: ClassVar[str] = "dual blend"
+    weight: float
+
+    def decide(self, texts: Sequence[str]) -> Decisions:
+        """The antonymous side counts as deciding where it changes the label."""
+        if self.tau is None:
+            return super().decide(texts)
+        first, (second, spell) = self.original.decide(texts).log_probs, self.other_side(texts)
+        log_probs = self.calibration.log_probs(blend(first, second, self.weight))
+        turned = np.flatnonzero(log_probs.argmax(1) != first.argmax(1)).tolist()
+        return Decisions(log_probs, {row: partial(spell, row) for row in turned})
+
+    def _logits(self, texts: Sequence[str], rewrites: Sequence[np.ndarray]) -> np.ndarray:
+        classifier = self.antonymous.classifier
+        return paired_logits(classifier, classifier.tokenizer.encode(texts), rewrites)

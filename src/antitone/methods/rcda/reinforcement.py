@@ -1,5 +1,6 @@
 """RCDA's reinforcement phase (Algorithm 1): the generator and the antonymous side learn from each other."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 import numpy as np
@@ -7,6 +8,7 @@ import torch
 
 from antitone.data.examples import Examples
 from antitone.methods.rcda.generator import Generator, Slots
+from antitone.methods.rcda.predictor import paired_logits
 from antitone.methods.rcda.rewards import DualReward
 from antitone.methods.rcda.rewrite_tokenizer import RewriteTokenizer
 from antitone.networks.batches import POLICY_BUDGET, by_length
@@ -51,9 +53,12 @@ class Reinforcement:
 
         epochs = config.reinforcement_epochs or config.epochs
         batches = Batches(choices.lengths, config.batch_size, config.min_batches)
-        self.supervised = SupervisedStep(
-            antonymous, BalancedLoss(self.last_class - labels, run, train.weights), batches, epochs, run
-        )
+        # To blend, the antonymous side also learns the texts themselves, as rows after their rewrites.
+        blends, encode = config.dual_form == "blend", antonymous.tokenizer.encode
+        self.tokens, self.dev_tokens = (encode(each.texts) if blends else [] for each in (train, dev))
+        targets = np.concatenate([self.last_class - labels, labels[: len(self.tokens)]])
+        loss = BalancedLoss(targets, run, train.weights_with(range(len(self.tokens))))
+        self.supervised = SupervisedStep(antonymous, loss, batches, epochs, run)
         policy = generator.module.policy
         self.optimiser = Optimiser(policy, config.generator_learning_rate) if policy else None
         optimisers = [self.supervised.optimiser, *([self.optimiser] if self.optimiser else [])]
@@ -80,11 +85,19 @@ class Reinforcement:
             with torch.no_grad():
                 picks = sample(self.generator.module.log_probs(slots, self.ids), 1)
             tokens += self.rewrite_tokenizer.tokens(piece, slots.fill(picks.cpu().numpy())[:, 0])
-        return {"loss": self.supervised.learn(np.concatenate(order), tokens)} | figures
+        return {"loss": self._learn(np.concatenate(order), tokens)} | figures
+
+    def _learn(self, rows: np.ndarray, rewrites: list[np.ndarray]) -> float:
+        if not self.tokens:
+            return self.supervised.learn(rows, rewrites)
+        texts = [self.tokens[row] for row in rows.tolist()]
+        changed = [at for at, tokens in enumerate(rewrites) if not np.array_equal(texts[at], tokens)]
+        both = np.concatenate([rows[changed], rows + len(self.tokens)])
+        return self.supervised.learn(both, [rewrites[at] for at in changed] + texts)
 
     def validate(self) -> Figures:
         rewrites = self.generator.rewrite(self.dev_choices)
-        logits = self.dev_logits(self.rewrite_tokenizer.classifier, rewrites)
+        logits = self.antonymous_logits(rewrites)
         figures = dev_figures(logits, self.last_class - self.dev_labels, self.dev_weights)
         self.reward.raise_alpha(
             float(figures["dev_accuracy"]),
@@ -93,14 +106,20 @@ class Reinforcement:
         )
         return figures | {"flip_rate": self._flip_rate(rewrites)}
 
-    def dev_logits(self, classifier: Classifier, rewrites: list[np.ndarray]) -> np.ndarray:
+    def antonymous_logits(self, rewrites: list[np.ndarray]) -> np.ndarray:
+        """Of the dev texts' reversed labels."""
+        return self._dev_logits(self.rewrite_tokenizer.classifier, rewrites, self.dev_tokens)
+
+    def _dev_logits(
+        self, classifier: Classifier, rewrites: list[np.ndarray], texts: Sequence[np.ndarray] = ()
+    ) -> np.ndarray:
         tokens = RewriteTokenizer(classifier, self.dev_choices).tokens(np.arange(len(rewrites)), rewrites)
         with self.run.precision():
-            return classifier.logits(tokens)
+            return paired_logits(classifier, texts, tokens) if texts else classifier.logits(tokens)
 
     def _flip_rate(self, rewrites: list[np.ndarray]) -> float:
         """Of the original side's predictions off the scale's middle, the share that rewrites reverse."""
-        rewritten = self.original.calibration.log_probs(self.dev_logits(self.original.classifier, rewrites))
+        rewritten = self.original.calibration.log_probs(self._dev_logits(self.original.classifier, rewrites))
         before, after = (2 * side.argmax(1) - self.last_class for side in (self.dev_original, rewritten))
         return (before * after < 0).sum() / max(1, np.count_nonzero(before))
 

@@ -8,6 +8,9 @@ from antitone.setting import setting
 @dataclass(frozen=True)
 class RcdaSettings:
     lexicon: str | None = setting(None)  # a table to use in place of WordNet's
+    # Switch: the paper's. Blend: the generator drops negations and offers only antonyms, the antonymous side
+    # also learns and reads the texts themselves, and the two sides' answers are mixed.
+    dual_form: str = setting("switch", choices=("switch", "blend"))
     candidates: int = setting(3, 1, 100)  # K
     # For a pretrained encoder, scoring a sample costs a third of training on it, so 32 would take hours.
     samples: int = setting(32, 2, 1024, transformer=8, pretrained=4, paper=32)  # M

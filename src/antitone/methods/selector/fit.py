@@ -1,8 +1,8 @@
 """`selector-vpg`, `selector-ac` and `selector-ppo`: Ji (2019), "Policy + Classification Network".
 
 Departures from the paper: the policy keeps a share of words that the user sets, where the paper has no cost
-for keeping them; it reads both ways; and its warm-up also teaches it to select. docs/papers/selectors.md
-gives the reasons.
+for keeping them; it reads both ways; and its warm-up also teaches it to select. `--preset paper` undoes
+these, and docs/papers/selectors.md gives the reasons.
 """
 
 from copy import deepcopy
@@ -14,10 +14,11 @@ from antitone.errors import InputError
 from antitone.methods import plain
 from antitone.methods.selector.embeddings import Embeddings
 from antitone.methods.selector.embeddings_module import fetch_embeddings
+from antitone.methods.selector.forward_module import ForwardSelectorModule
 from antitone.methods.selector.module import SelectorModule
-from antitone.methods.selector.predictor import SelectivePredictor, Selector
+from antitone.methods.selector.predictor import ForwardSelector, SelectivePredictor, Selector
 from antitone.methods.selector.reinforcement import Selection
-from antitone.methods.selector.sampling import EmbeddedExamples, threshold_for
+from antitone.methods.selector.sampling import EmbeddedExamples, set_threshold
 from antitone.methods.selector.warm_up import warm_up_selector
 from antitone.networks.classifier import SinglePredictor
 from antitone.setting import RAW_ENCODER
@@ -31,22 +32,28 @@ def fit(train: Examples, dev: Examples, run: Run) -> SelectivePredictor:
     config = run.config
     with run.seeded("selector"):  # first, so that a failed download wastes no training
         embeddings = _embeddings(run)
-        widths = embeddings.module.width, encoder.width if (encoder := embeddings.module.encoder) else 0
-        module = SelectorModule(*widths, config.policy_size, len(train.scale.names)).to(run.device)
-    selector, classifier = Selector(module), plain.fit(train, dev, run).classifier
+        selector = _selector(embeddings, len(train.scale.names), run)
+    module, classifier = selector.module, plain.fit(train, dev, run).classifier
 
     examples, held_out = EmbeddedExamples(train, embeddings, run), EmbeddedExamples(dev, embeddings, run)
-    warm_up_selector(module, examples, held_out, run)
-    module.thrift.fill_(config.thrift)
-    module.shift(
-        -threshold_for(selector.margins(examples.embedded), examples.passages.lengths, config.keep_share)
-    )
+    warm_up_selector(selector, examples, held_out, run)
+    if isinstance(module, SelectorModule):
+        module.thrift.fill_(config.thrift)
+    set_threshold(selector, examples.embedded, config.keep_share)
+    module.shift(-float(module.threshold))  # so that sampling starts near the share
 
     selection = Selection(selector, classifier, examples, held_out, _algorithm(config), run)
     loop.train(selection.phase("policy", config.policy_epochs, joint=False), run)
     loop.train(selection.phase("joint", config.joint_epochs, joint=True), run)
     calibration, _ = calibrate(selection.read_dev()[0], dev.labels, dev.weights)
     return SelectivePredictor(embeddings, selector, SinglePredictor(classifier, calibration))
+
+
+def _selector(embeddings: Embeddings, classes: int, run: Run) -> Selector:
+    width, encoder, size = embeddings.module.width, embeddings.module.encoder, run.config.policy_size
+    if run.config.policy_reading == "forward":
+        return ForwardSelector(ForwardSelectorModule(width, size, classes).to(run.device))
+    return Selector(SelectorModule(width, encoder.width if encoder else 0, size, classes).to(run.device))
 
 
 def _algorithm(config: Config) -> Algorithm:
@@ -70,9 +77,8 @@ def _embeddings(run: Run) -> Embeddings:
         source = (
             (deepcopy(run.open_start().classifier) if run.open_start else config.encoder) if own else None
         )
-        return fetch_embeddings(
-            config.policy_embeddings or source or RAW_ENCODER, config.policy_gist, run.device
-        )
+        gist = config.policy_gist and config.policy_reading != "forward"
+        return fetch_embeddings(config.policy_embeddings or source or RAW_ENCODER, gist, run.device)
     except InputError as error:
         raise InputError(
             f"A selector's policy needs the pretrained embeddings that policy_embeddings names. {error}"

@@ -13,7 +13,7 @@ from antitone.networks.modules.scaled_linear import ScaledLinear
 from antitone.networks.modules.word_batch import SAMPLE, Words
 
 _SURE = 4.0  # the margin, in logits, past which a text counts as no easier
-_GAIN = 3.0  # an LSTM's states are small, and a policy should be able to commit
+GAIN = 3.0  # an LSTM's states are small, and a policy should be able to commit
 _PROBE_GAIN = 0.3  # the probe has many inputs, so each step moves it far
 
 
@@ -41,7 +41,8 @@ class SelectorModule(TorchEngine):
         self.shape = {"width": width, "gist_width": gist_width, "size": size, "classes": classes}
         self.size = size
         self.policy = Policy(nn.Linear(width, 2 * size), 2 * size, size, options=2, both_ways=True)
-        self.verdict = nn.Linear(self.policy.width, classes)
+        self.state_width = self.policy.width
+        self.verdict = nn.Linear(self.state_width, classes)
         # A text's vector reaches the LSTM only as a guess at the label, which leaves little to memorise.
         self.probe = ScaledLinear(gist_width, classes) if gist_width else None
         self.hint = nn.Linear(classes, 2 * size, bias=False) if self.probe else None
@@ -55,14 +56,14 @@ class SelectorModule(TorchEngine):
         if self.probe and self.hint:
             guess = _PROBE_GAIN * self.probe(text_vectors[batch.texts], noise / 4)
             inputs = (
-                inputs + _GAIN * self.hint(guess.detach().softmax(1) - 1 / self.verdict.out_features)[:, None]
+                inputs + GAIN * self.hint(guess.detach().softmax(1) - 1 / self.verdict.out_features)[:, None]
             )
         grid = self.policy.states(inputs, batch.mask)
         verdict = guess + self.verdict(grid.masked_fill(~batch.mask[..., None], -1).max(1).values)
         best, second = verdict.detach().topk(2).values.unbind(1)
         sureness = _SURE * ((best - second) / _SURE).tanh()
         states = batch.flat(grid)
-        logits = _GAIN * self.policy.logits(states, torch.arange(2, device=states.device)).cumsum(1)
+        logits = GAIN * self.policy.logits(states, torch.arange(2, device=states.device)).cumsum(1)
         return View(
             batch.flat(vectors), states, verdict, logits - self.thrift * sureness[batch.owner][:, None]
         )
@@ -77,4 +78,4 @@ class SelectorModule(TorchEngine):
 
     def shift(self, amount: float) -> None:
         """Add to every logit."""
-        self.policy.output_bias.weight.data[0] += amount / _GAIN
+        self.policy.output_bias.weight.data[0] += amount / GAIN

@@ -10,13 +10,14 @@ from antitone.methods.selector.embeddings import Embedded, Embeddings
 from antitone.networks.classifier import SinglePredictor
 from antitone.networks.network import Network
 from antitone.networks.predictor import Decisions, Predictor
-from antitone.networks.word_grid import word_grids
+from antitone.networks.word_grid import WordGrid, word_grids
 
 if TYPE_CHECKING:
+    from antitone.methods.selector.forward_module import ForwardSelectorModule  # noqa: F401
     from antitone.methods.selector.module import SelectorModule  # noqa: F401
 
 
-class Selector(Network["SelectorModule"]):
+class Selector(Network["SelectorModule | ForwardSelectorModule"]):
     """Its graph `keep` gives each word's logits of being kept, after a deleted word and after a kept one."""
 
     kind = "selector"
@@ -25,15 +26,38 @@ class Selector(Network["SelectorModule"]):
         """[words, 2], text after text: how far each logit is above the threshold."""
         parts: dict[int, np.ndarray] = {}
         for grid in word_grids(embedded.passages):
-            parts |= grid.by_row(
-                self.engine.run("keep", embedded.words, embedded.text_vectors, *grid.layout)[0]
-            )
+            parts |= grid.by_row(self._margins(embedded, grid))
         return np.concatenate([parts[row] for row in range(len(parts))])
+
+    def _margins(self, embedded: Embedded, grid: WordGrid) -> np.ndarray:
+        return self.engine.run("keep", embedded.words, embedded.text_vectors, *grid.layout)[0]
 
     def select(self, embedded: Embedded) -> list[np.ndarray]:
         """The places of the words that each text keeps."""
         margins, lengths = self.margins(embedded), embedded.passages.lengths
         return kept_places(follow(margins > 0, lengths), margins, lengths)
+
+
+class ForwardSelector(Selector):
+    """The paper's. Each action enters the state, so its graph `keep` takes a word of each text at a time."""
+
+    kind = "forward selector"
+
+    def walk(self, words: np.ndarray, grid: WordGrid, bars: np.ndarray | float = 0.0) -> np.ndarray:
+        """Each word's margin over its bar [words], along the path that keeps the words above theirs."""
+        forms, ids, cells = grid.forms, grid.ids, grid.cells
+        margins = np.full(ids.shape, -np.inf, np.float32)  # the empty form that opens a row is never kept
+        margins.flat[cells] = -bars
+        state = cell = np.zeros((len(ids), self.engine.shape["size"]), np.float32)
+        kept = np.zeros(len(ids), np.float32)
+        for place, column in enumerate(ids.T):
+            found, state, cell = self.engine.run("keep", words[forms[column]], kept, state, cell)
+            margins[:, place] += found
+            kept = (margins[:, place] > 0).astype(np.float32)
+        return margins.ravel()[cells]
+
+    def _margins(self, embedded: Embedded, grid: WordGrid) -> np.ndarray:
+        return self.walk(embedded.words, grid)[:, None].repeat(2, 1)
 
 
 @dataclass

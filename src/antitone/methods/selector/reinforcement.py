@@ -5,13 +5,13 @@ import torch
 from torch import Tensor, nn
 
 from antitone.methods.selector.module import View
-from antitone.methods.selector.predictor import Selector, follow, kept_places
+from antitone.methods.selector.predictor import ForwardSelector, Selector, follow, kept_places
 from antitone.methods.selector.sampling import (
     EmbeddedExamples,
-    draw_actions,
+    draw,
     kept_share,
+    set_threshold,
     share_penalty,
-    threshold_for,
 )
 from antitone.networks.classifier import Classifier
 from antitone.networks.modules.policy import either_or
@@ -32,8 +32,9 @@ _JOINT_PACE = 0.5  # of the classifier's first learning rate
 class Critic(nn.Module):
     """V(t). It serves training alone, so it may know the label, and whether the policy's guess is right."""
 
-    def __init__(self, width: int, classes: int) -> None:
+    def __init__(self, width: int, classes: int, sees_guess: bool) -> None:
         super().__init__()
+        self.doubt_gain = 4 * sees_guess
         self.value = nn.Linear(width + 1, 2 * classes)
         nn.init.zeros_(self.value.weight)
         nn.init.ones_(self.value.bias)
@@ -41,7 +42,9 @@ class Critic(nn.Module):
     def forward(self, view: View, labels: Tensor, owner: Tensor) -> Tensor:
         """[words, 2], after a deleted word and after a kept one."""
         doubt = 1 - view.verdict.softmax(1).gather(1, labels[:, None])
-        values = self.value(torch.cat([view.states, 4 * doubt[owner]], 1).detach()).unflatten(1, (-1, 2))
+        values = self.value(torch.cat([view.states, self.doubt_gain * doubt[owner]], 1).detach()).unflatten(
+            1, (-1, 2)
+        )
         return values[torch.arange(len(owner), device=owner.device), labels[owner]].sigmoid()
 
 
@@ -59,7 +62,9 @@ class Selection:
         self.algorithm, self.run = algorithm, run
         self.batches = Batches(examples.passages.lengths, run.config.batch_size, run.config.min_batches)
         with run.seeded("critic"):
-            self.critic = Critic(selector.module.policy.width, classifier.classes).to(run.device)
+            # The forward policy's guess depends on its later actions, which would bias a baseline.
+            sees_guess = not isinstance(selector, ForwardSelector)
+            self.critic = Critic(selector.module.state_width, classifier.classes, sees_guess).to(run.device)
 
     def phase(self, name: str, epochs: int, joint: bool) -> Phase:
         loss, config = BalancedLoss(self.examples.labels, self.run, self.examples.weights), self.run.config
@@ -95,10 +100,8 @@ class Selection:
     def read_dev(self) -> tuple[np.ndarray, float]:
         """Set the selector's threshold on dev. Returns the classifier's logits there, and the share kept."""
         passages = self.dev.passages
-        threshold = self.selector.module.threshold.zero_()
-        logits = self.selector.margins(self.dev.embedded)
-        threshold.fill_(threshold_for(logits, passages.lengths, self.run.config.keep_share))
-        actions = follow(logits > float(threshold), passages.lengths)
+        logits = set_threshold(self.selector, self.dev.embedded, self.run.config.keep_share)
+        actions = follow(logits > 0, passages.lengths)
         texts = [passages.render(*kept) for kept in enumerate(kept_places(actions, logits, passages.lengths))]
         with self.run.precision():
             scores = self.classifier.logits(self.classifier.tokenizer.encode(texts))
@@ -108,8 +111,8 @@ class Selection:
         """One sample of each text. `read` gets the tokens that the classifier read, and the share kept."""
         examples, rows = self.examples, batch.rows.tolist()
         labels = torch.as_tensor(examples.labels[rows], device=self.run.device)
-        first = self.selector.module(batch, examples.words, examples.text_vectors)
-        actions, applying = draw_actions(first.logits, batch)
+        drawn = draw(self.selector, batch, examples)
+        first, actions, applying = drawn.view, drawn.actions, drawn.applying
 
         def forecast(view: View) -> Forecast:
             logits = applying(view.logits)
@@ -133,5 +136,5 @@ class Selection:
             actions[:, None],
             batch.owner,
             logits.softmax(1).gather(1, labels[:, None]),
-            lambda: forecast(self.selector.module(batch, examples.words, examples.text_vectors)),
+            lambda: forecast(drawn.again()),
         )

@@ -13,7 +13,8 @@ import torch
 from torch import Tensor, nn
 
 from antitone.methods.selector.module import SelectorModule
-from antitone.methods.selector.sampling import EmbeddedExamples, draw_actions, share_penalty
+from antitone.methods.selector.predictor import Selector
+from antitone.methods.selector.sampling import EmbeddedExamples, draw, share_penalty
 from antitone.networks.modules.word_batch import WordBatch, word_batches
 from antitone.training.batching import Batches
 from antitone.training.calibration import calibrate, dev_figures
@@ -35,23 +36,21 @@ def _telling(values: Tensor) -> tuple[Tensor, Tensor]:
     return _TELLING_GAIN * values * (1 - floor / (strength + 1e-9)).clamp(0)[:, None], strength
 
 
-def warm_up_selector(
-    selector: SelectorModule, examples: EmbeddedExamples, dev: EmbeddedExamples, run: Run
-) -> None:
+def warm_up_selector(selector: Selector, examples: EmbeddedExamples, dev: EmbeddedExamples, run: Run) -> None:
     config, loss_of = run.config, BalancedLoss(examples.labels, run, examples.weights)
+    module = selector.module
     with run.seeded("bag"):
-        bag = nn.Linear(2 * selector.size, selector.verdict.out_features).to(run.device)
-    if selector.probe:
-        selector.probe.fit_scale(examples.text_vectors)
+        bag = nn.Linear(2 * module.size, module.verdict.out_features).to(run.device)
+    if isinstance(module, SelectorModule) and module.probe:
+        module.probe.fit_scale(examples.text_vectors)
     batches = Batches(examples.passages.lengths, _BATCH_SIZE, config.min_batches)
-    optimiser = Optimiser(nn.ModuleList([selector, bag]), _RATE, averaging_steps=len(batches))
+    optimiser = Optimiser(nn.ModuleList([module, bag]), _RATE, averaging_steps=len(batches))
 
     def guesses(batch: WordBatch, source: EmbeddedExamples, noise: float) -> tuple[list[Tensor], Tensor]:
         """Logits from the policy, the bag of kept words and the whole bag; and the other costs."""
-        view = selector(batch, source.words, source.text_vectors, noise)
-        actions, applying = draw_actions(view.logits, batch)
-        chances = applying(view.logits).sigmoid()
-        gates = actions + chances - chances.detach()  # straight-through (Bengio et al. 2013)
+        drawn = draw(selector, batch, source, noise)
+        view, chances = drawn.view, drawn.applying(drawn.view.logits).sigmoid()
+        gates = drawn.actions + chances - chances.detach()  # straight-through (Bengio et al. 2013)
         damping = torch.as_tensor(batch.lengths / _SENTENCE).clamp(1).sqrt().to(chances)
         values = bag(view.vectors) / damping[batch.owner, None]
         telling, strength = _telling(values)

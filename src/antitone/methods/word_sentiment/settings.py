@@ -10,6 +10,8 @@ class WordSentimentSettings:
     word_training: str = setting(
         "supervised", choices=("supervised", "policy-gradient"), second_paper="policy-gradient"
     )
+    # What the encoder reads: each word alone, or the whole sentence in both orders.
+    word_reading: str = setting("alone", choices=("alone", "sentence"), second_paper="sentence")
     word_epochs: int = setting(8, 1)  # at most
     word_learning_rate: float = setting(3e-3, 1e-9, 1)
     word_agreement: float = setting(1.0)  # the weight of the distance between the two directions

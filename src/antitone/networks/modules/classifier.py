@@ -45,11 +45,14 @@ class ClassifierModule(TorchEngine):
 
     def read(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Logits [batch, classes], and the features that they came from."""
-        if self.training and self.word_dropout:
-            dropped = (torch.rand(ids.shape, device=ids.device) < self.word_dropout) & (ids > START)
-            ids = ids.masked_fill(dropped, UNKNOWN)
-        features = self.encoder(ids, mask)
+        features = self.encoder(self.with_dropped_words(ids), mask)
         return self.read_out(features), features
+
+    def with_dropped_words(self, ids: Tensor) -> Tensor:
+        if not (self.training and self.word_dropout):
+            return ids
+        dropped = (torch.rand(ids.shape, device=ids.device) < self.word_dropout) & (ids > START)
+        return ids.masked_fill(dropped, UNKNOWN)
 
     def read_out(self, features: Tensor) -> Tensor:
         with torch.autocast(features.device.type, enabled=False):
@@ -81,8 +84,7 @@ class ClassifierModule(TorchEngine):
     def for_training(self, config: Config) -> Self:
         self.dropout_rate = config.dropout
         self.word_dropout = 0.0 if config.pretrained else config.word_dropout
-        # Fine-tuning hardly moves pretrained word vectors, which are a large share of the optimiser's work.
-        table = self.encoder.word_table().requires_grad_(not config.pretrained)
+        table = self.encoder.word_table().requires_grad_(not config.pretrained or config.tune_word_vectors)
         # Updating all of a large table at every step would make an epoch grow faster than the data.
         table.sparse = not config.pretrained and table.num_embeddings > _LARGE_VOCABULARY
         return self

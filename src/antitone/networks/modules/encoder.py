@@ -25,6 +25,10 @@ class Encoder(nn.Module):
         """As `forward`, but the mean over the tokens, which tells more before any fine-tuning."""
         return self(ids, mask)
 
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        """[batch, tokens, width]"""
+        raise NotImplementedError
+
     def describe(self) -> dict[str, Any]:
         return {"kind": self.kind, "arguments": self.arguments}
 

@@ -80,6 +80,13 @@ class LstmEncoder(Encoder):
             pooled.append(self._pool(lstm, reverse_rows(ids, mask) if backward else ids, mask))
         return torch.cat(pooled, 1)
 
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        vectors, states = dropout(self.embedding(ids), self.input_dropout, self.training), []
+        for backward, lstm in enumerate(self.directions):
+            assert isinstance(lstm, nn.LSTM)
+            states.append(run_backwards(lstm, vectors, mask) if backward else run_lstm(lstm, vectors))
+        return torch.cat(states, 2)
+
     def _pool(self, lstm: nn.LSTM, ids: Tensor, mask: Tensor) -> Tensor:
         frozen = not (self.training or torch.is_grad_enabled() or exporting())
         if frozen and ids.is_cpu and len(ids) >= _MANY_ROWS:

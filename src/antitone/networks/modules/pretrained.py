@@ -44,7 +44,10 @@ class HuggingFaceEncoder(Encoder):
         self.model, self.width, self.window = model, model.config.hidden_size, window
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
-        return masked_mean(self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state, mask)
+        return masked_mean(self.token_states(ids, mask), mask)
+
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.model(input_ids=ids, attention_mask=mask.long()).last_hidden_state
 
     def word_table(self) -> nn.Embedding:
         return self.model.get_input_embeddings()
@@ -62,6 +65,9 @@ class HuggingFaceClassifier(HuggingFaceEncoder):
 
     def forward(self, ids: Tensor, mask: Tensor) -> Tensor:
         return self.model(input_ids=ids, attention_mask=mask.long()).logits
+
+    def token_states(self, ids: Tensor, mask: Tensor) -> Tensor:
+        raise InputError("A Hugging Face classifier answers for whole texts only. Choose an encoder.")
 
 
 def fetch(name: str, loader: str, role: str, **options: Any) -> tuple[Any, Any]:

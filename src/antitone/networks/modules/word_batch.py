@@ -63,7 +63,7 @@ class WordBatch(Words):
 
     def __init__(self, grid: WordGrid, device: torch.device) -> None:
         super().__init__(*(torch.as_tensor(each, device=device) for each in grid.layout))
-        self.rows, self.lengths = grid.rows, grid.lengths
+        self.source, self.rows, self.lengths = grid, grid.rows, grid.lengths
 
     def __len__(self) -> int:
         return len(self.rows)
