@@ -132,13 +132,15 @@ def planted_findings() -> None:
     marks = np.zeros((len(rows), len(series)), np.int32)
     for column, (theme, label) in enumerate(series):
         marks[[each.row for each in theme.mentions if each.label == label], column] = 1
+    every = [each.row for theme in [*report.themes, report.other] for each in theme.mentions]
+    lengths = np.bincount(every, minlength=len(rows))
     groups, dates, false = report.reviews.groups, report.reviews.dates, []
     for _ in range(200):
         shuffled = draw.permutation(dates)
         calendars = [periods(shuffled, grain) for grain in (best_grain(dates), "month")]
         names = [(theme.name, label) for theme, label in series]
         mixed = draw.permutation(groups.codes), groups.names
-        false.append(bool(findings(sparse.csr_array(marks), names, mixed, calendars)))
+        false.append(bool(findings(sparse.csr_array(marks), names, lengths, mixed, calendars)))
     told = [each["sentence"] for each in report.to_dict()["findings"] if each["kind"] != "group"]
     keep("findings", {"planted": int(chosen.sum()), "changes": told, "shuffles": 200, "false": sum(false)})
 

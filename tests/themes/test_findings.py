@@ -10,10 +10,11 @@ DATES = np.datetime64("2024-01-01") + np.arange(3660) // 10
 BRANDS = np.arange(3660) % 3, ["a", "b", "c"]
 
 
-def found(chances, groups=BRANDS, seed=0):
+def found(chances, groups=BRANDS, seed=0, opinions=1):
     marks = np.random.default_rng(seed).random((len(DATES), 20)) < np.linspace(0.005, 0.2, 20)
     marks[:, 0] = np.random.default_rng(seed + 1000).random(len(DATES)) < chances
-    return findings(sparse.csr_array(marks.astype(int)), SERIES, groups, [periods(DATES, "month")])
+    opinions = np.broadcast_to(opinions, len(DATES))
+    return findings(sparse.csr_array(marks.astype(int)), SERIES, opinions, groups, [periods(DATES, "month")])
 
 
 def test_the_interval_is_wilsons():
@@ -42,6 +43,11 @@ def test_a_brands_arrival_is_no_change():
     chances = np.where(brand, 0.3, 0.03)
     assert [each.kind for each in found(chances, groups=None)] == ["since"]
     assert [each.kind for each in found(chances, (brand.astype(int), ["old", "new"]))] == ["group"]
+
+
+def test_longer_reviews_are_no_change():
+    opinions = np.where((np.arange(len(DATES)) > 1800) & (np.arange(len(DATES)) % 4 > 0), 10, 1)
+    assert found(0.03 * opinions) and not found(0.03 * opinions, opinions=opinions)
 
 
 def test_the_grain_suits_the_span_despite_a_stray_date():

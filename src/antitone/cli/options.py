@@ -33,12 +33,6 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".xlsx", ".parquet"
 DATA_VARIABLE = "ANTITONE_DATA"
 
 device = click.option("--device", help="auto (the default), cpu, cuda, cuda:N or mps.")
-_precision = click.option(
-    "--precision",
-    type=click.Choice(PRECISIONS),
-    default="float32",
-    help="Default: float32. auto uses bfloat16 where that is quicker, and less exact.",
-)
 cluster = click.option(
     "--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster with this scheduler."
 )
@@ -200,12 +194,19 @@ class Inputs:
         return read_rows(data, self.reading, note=note)
 
 
-def inputs(command: Callable[..., None], required: bool = True) -> Callable[..., None]:
+def inputs(
+    command: Callable[..., None], required: bool = True, precision: str = "float32"
+) -> Callable[..., None]:
     """Adds the MODEL argument and the options of `Inputs`, which the command gets as its first parameter."""
 
     @click.argument("model", type=PATH, required=required)
     @device
-    @_precision
+    @click.option(
+        "--precision",
+        type=click.Choice(PRECISIONS),
+        default=precision,
+        help=f"Default: {precision}. auto uses bfloat16 where that is quicker, and less exact.",
+    )
     @columns
     @wraps(command)
     def bundled(

@@ -16,7 +16,7 @@ from antitone.themes.judging import Judge, Judged, spelled
 from antitone.themes.naming import Terms
 from antitone.themes.quotes import Quotes
 from antitone.themes.report import Themes
-from antitone.themes.reviews import Reviews, given_reviews
+from antitone.themes.reviews import Reviews
 from antitone.themes.vocabulary import learn_vocabulary
 
 SAMPLE_REVIEWS = 100_000
@@ -28,11 +28,6 @@ _MOST_GIVEN = 100  # themes
 Job = tuple[np.ndarray, Sequence[str]]  # rows, and their texts
 # Applies a judge to each job's texts, here or on a cluster, and gives the results in order.
 Runner = Callable[[Judge, Iterable[tuple[Any, Sequence[str]]]], Iterator[tuple[Any, list[Judged]]]]
-
-
-def report_page(model: Model, texts: Sequence[str], **columns: Any) -> str:
-    """The report as one page. `columns` are any of `by`, `dates` and `ratings`, each as long as `texts`."""
-    return analyse(model, given_reviews(texts, **columns)).to_html()
 
 
 def analyse(
@@ -52,7 +47,7 @@ def analyse(
     sample = list(_jobs(reviews, sampled))
     judge = _judge(model, [text for _, texts in sample for text in texts], reviews, encoder)
     mentions: list[np.ndarray] = []
-    quotes, tally, read = Quotes(), Tally(), np.zeros(len(reviews), bool)
+    tally, read = Tally(), np.zeros(len(reviews), bool)
 
     with (display or Display()).job("Reading opinions", int(reviews.lengths.sum())) as advance:
 
@@ -73,6 +68,9 @@ def analyse(
 
         held = list(judged(sample))
         grouping = _grouping(held, judge, names, model.device)
+        quotes = Quotes(
+            [[name, *words[:2]] for name, words in zip(grouping.names, grouping.words, strict=True)]
+        )
         assign(held)
         del held, sample
         if not sampled.all():

@@ -69,7 +69,7 @@ def count(
         sorted(parts(*groups), key=lambda part: -part.reviews) if groups else [],
         parts(calendars[0].codes, [*map(str, calendars[0].starts)]) if calendars else [],
         calendars[0] if calendars else None,
-        findings(marks, series, groups, calendars),
+        findings(marks, series, np.bincount(mentions["row"], minlength=len(reviews)), groups, calendars),
         tally,
         sampled,
         reviews,

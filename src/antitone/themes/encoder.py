@@ -7,22 +7,36 @@ from functools import lru_cache
 import numpy as np
 import torch
 
+from antitone import setting
 from antitone.errors import InputError
+from antitone.model.ready import READY
 from antitone.networks.batches import by_length
+from antitone.networks.hub import Pinned
+from antitone.networks.modules.bert import open_bert
 from antitone.networks.modules.engine import pad
 from antitone.networks.modules.hardware import choose_device, computing_in, memory_refusal
 from antitone.networks.modules.pretrained import load_pretrained
 from antitone.networks.modules.transformer import TransformerEncoder
 
-ENGLISH = "sentence-transformers/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_PINNED = {
+    model.name: model
+    for model in (
+        Pinned(
+            "sentence-transformers/all-MiniLM-L6-v2",
+            "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+            "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+        ),
+        READY[setting.MULTILINGUAL].encoder,
+    )
+}
+ENGLISH, MULTILINGUAL = _PINNED
 _LONGEST = 96  # tokens of an opinion
 _BATCH_TOKENS = 2048
 
 
 class SubjectEncoder:
     def __init__(self, name: str, device: str) -> None:
-        self._tokenizer, encoder = load_pretrained(name, 0.0)
+        self._tokenizer, encoder = open_bert(_PINNED[name]) if name in _PINNED else load_pretrained(name, 0.0)
         if not isinstance(encoder, TransformerEncoder) or self._tokenizer.python:
             raise InputError(f"Themes need a sentence encoder shaped like BERT, such as {ENGLISH}.")
         self._device = choose_device(device)

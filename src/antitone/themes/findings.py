@@ -15,6 +15,7 @@ from antitone.themes.periods import Periods
 ERROR_RATE = 0.01  # the chance of any false finding in a report
 LEAST_REVIEWS = 15  # in a group or period, for it to be compared
 _LEAST_RATIO = 1.25  # with very many reviews, a trifle passes any test
+_LENGTHS = 2, 6, 14  # the most opinions of a review in each stratum but the last
 _Z = 1.96
 
 
@@ -71,14 +72,20 @@ def tallied(marks: sparse.csr_array, codes: np.ndarray, count: int) -> tuple[np.
 def findings(
     marks: sparse.csr_array,
     series: Sequence[tuple[str, str]],
+    opinions: np.ndarray,
     groups: tuple[np.ndarray, Sequence[str]] | None,
     calendars: Sequence[Periods],
 ) -> list[Finding]:
-    """`series` has the theme and label of each column of `marks`. The surest findings come first."""
-    comparisons = [each for periods in calendars for each in _over_time(marks, periods, groups)]
+    """`series` has the theme and label of each column of `marks`. The surest findings come first.
+
+    A long review mentions more of everything, so its number of `opinions` sets its stratum. Over time so does
+    its group, or a brand's arrival would be taken for a change.
+    """
+    strata, comparisons = np.searchsorted(_LENGTHS, opinions), []
     if groups:
-        hits, sizes = tallied(marks, groups[0], len(groups[1]))
-        comparisons.append(_against_rest("group", groups[1], hits[None], sizes[None]))
+        comparisons.append(_against_rest("group", groups[1], marks, groups[0], strata))
+        strata = strata + (len(_LENGTHS) + 1) * _largest(groups[0])
+    comparisons += [each for periods in calendars for each in _over_time(marks, periods, strata)]
     tests = len(series) * sum(len(_comparable(each)) for each in comparisons)
     ranked = sorted((each for one in comparisons for each in _passed(one, series, tests)), key=lambda f: f[0])
     best: dict[tuple[str, ...], Finding] = {}  # overlapping periods would tell one change many times
@@ -90,22 +97,19 @@ def findings(
     return list(best.values())
 
 
-def _against_rest(kind: str, names: Sequence[str], hits: np.ndarray, sizes: np.ndarray) -> _Comparison:
+def _against_rest(
+    kind: str, names: Sequence[str], marks: sparse.csr_array, codes: np.ndarray, strata: np.ndarray
+) -> _Comparison:
+    shape = strata.max() + 1, len(names)
+    hits, sizes = tallied(marks, np.where(codes < 0, -1, strata * len(names) + codes), shape[0] * shape[1])
+    hits, sizes = hits.reshape(*shape, marks.shape[1]), sizes.reshape(shape)
     return _Comparison(kind, names, hits, sizes, hits.sum(1), sizes.sum(1))
 
 
-def _over_time(
-    marks: sparse.csr_array, periods: Periods, groups: tuple[np.ndarray, Sequence[str]] | None
-) -> Iterator[_Comparison]:
-    """Groups are the strata, so that a brand's arrival is not taken for a change."""
-    strata = _largest(groups[0]) if groups else np.zeros(marks.shape[0], np.int64)
-    shape = strata.max() + 1, len(periods.starts)
-    hits, sizes = tallied(
-        marks, np.where(periods.codes < 0, -1, strata * shape[1] + periods.codes), np.prod(shape)
-    )
-    hits, sizes, places = hits.reshape(*shape, marks.shape[1]), sizes.reshape(shape), range(shape[1])
-    alone = _against_rest("period", [*map(periods.during, places)], hits, sizes)
-    later_hits, later_sizes = (each[:, ::-1].cumsum(1)[:, ::-1] for each in (hits, sizes))
+def _over_time(marks: sparse.csr_array, periods: Periods, strata: np.ndarray) -> Iterator[_Comparison]:
+    places = range(len(periods.starts))
+    alone = _against_rest("period", [*map(periods.during, places)], marks, periods.codes, strata)
+    later_hits, later_sizes = (each[:, ::-1].cumsum(1)[:, ::-1] for each in (alone.hits, alone.sizes))
     names = [f"since {periods.name(place)}" for place in places]
     yield alone._replace(kind="since", names=names, hits=later_hits, sizes=later_sizes)
     yield alone

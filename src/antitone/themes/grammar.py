@@ -4,6 +4,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+import lemminflect
 import regex
 
 from antitone.text.candidates import FUNCTION_WORDS
@@ -51,12 +52,10 @@ def usage(key: str) -> Usage:
             uses[pos] += entry.count_in_corpus + 1
             lemmas.setdefault(pos, lemma)
     judges = any(sense.side and sense.sure for sense in senses(key))
-    if not uses:
-        return (
-            Usage(key, adjective=1.0, judges=True, known=False)
-            if judges
-            else Usage(key, noun=1.0, known=False)
-        )
+    if not uses and judges:
+        return Usage(key, adjective=1.0, judges=True, known=False)
+    if not uses:  # the lexicon has only words with relatives
+        return Usage(key, noun=1.0, known=bool(lemminflect.getAllLemmas(key)))
     noun, verb, adjective = (uses[pos] / uses.total() for pos in ("NOUN", "VERB", "ADJ"))
     return Usage(lemmas["NOUN" if noun > 0.1 else uses.most_common(1)[0][0]], noun, verb, adjective, judges)
 

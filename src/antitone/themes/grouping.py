@@ -15,12 +15,12 @@ NO_THEME = -1
 _SEEDS = 150  # words
 _WORTH = 0.005  # the least that a theme must add to the mean cosine of all opinions with their centres
 _RELATED = 0.25  # the cosine below which two themes never join
-_TWINS = 0.385  # the likeness at which two themes are one
+_TWINS = 0.35  # the likeness at which two themes are one
 _NEAR = 0.24  # the cosine within which an opinion belongs to a theme
 _LEAST_SHARE = 0.008  # of the opinions, in a theme
 _LEAST_COVER = 0.33  # of a theme's opinions, that have one of its three chief words
 _LEAST_FEELING = 0.3  # of a theme's opinions, that praise or blame
-_MOST_OF_WHOLE = 0.7  # of a theme's opinions, that name the thing under review
+_MOST_OF_WHOLE = 0.62  # of a theme's opinions, that name the thing under review
 _CENTRING = 0.9  # the part of the mean vector that is removed: all of it would leave a lone subject nothing
 _SAID = 0.3  # added to the cosine of an opinion that says the name of a user's theme
 _UNASKED = 0.2  # taken from the cosine with a found theme that is part of none of a user's
@@ -69,7 +69,8 @@ def find_themes(vectors: np.ndarray, opinions: np.ndarray, terms: Terms) -> Grou
     ]
     centres = _centres(points, groups)
     meanings = unit(np.array([*map(terms.meaning, groups)]).reshape(centres.shape))
-    families, owners = _twinned(np.hstack([centres, meanings])[sound], sound), np.full(len(groups), NO_THEME)
+    likeness = np.minimum(*(each[sound] @ each[sound].T for each in (centres, meanings)))
+    families, owners = _twinned(likeness, sound), np.full(len(groups), NO_THEME)
     for theme, family in enumerate(families):
         owners[family] = theme
     themes = [np.concatenate([groups[place] for place in family]) for family in families]
@@ -163,10 +164,10 @@ def _is_sound(group: np.ndarray, terms: Terms, feels: np.ndarray) -> bool:
     )
 
 
-def _twinned(views: np.ndarray, places: Sequence[int]) -> list[list[int]]:
+def _twinned(likeness: np.ndarray, places: Sequence[int]) -> list[list[int]]:
     """The `places` in families. Twins point the same way, and their chief words mean the same."""
     if len(places) < 2:
         return [[place] for place in places]
-    distances = distance.squareform((1 - views @ views.T / 2).clip(0), checks=False)
+    distances = distance.squareform((1 - likeness).clip(0), checks=False)
     families = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - _TWINS, "distance")
     return [np.array(places)[families == family].tolist() for family in np.unique(families)]

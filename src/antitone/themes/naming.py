@@ -4,7 +4,7 @@ from array import array
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple, Self
 
@@ -20,7 +20,7 @@ _PHRASE_SHARE = 0.4  # of a word's uses: with more, the phrase is the name
 _SECOND_SHARE = 0.2  # of the first word's score, that a second needs in the rest of the group
 _EXAMPLES = 300  # in which phrases are counted
 _CANDIDATES = 25
-_THING = 0.5  # the fitness of a word that may come second
+_THING = 0.6  # the fitness of a word that may come second
 _UNFIT = 0.2  # and of one that gives way to such a word
 _LEAST_USE = 0.07  # of the group, that a second word must add
 _SYNONYM = 0.48  # the cosine above which two words say the same
@@ -100,20 +100,8 @@ class Terms:
         names: list[str] = []
         for group, centre in zip(groups, centres, strict=True):
             parts = list(islice(self._parts(group, centre), 4))
-            first, second = parts[0], parts[1] if parts[1:] else None
-            words = len(first.text.split())
-            if not (
-                second
-                and words < 3
-                and second.fitness > _THING
-                and second.score >= _SECOND_SHARE * first.score
-            ):
-                chosen = [first]
-            else:
-                chosen = [first, second] if first.fitness > _UNFIT or words > 1 else [second]
-            options = [
-                _joined([part.text for part in each]) for each in (chosen, parts[:2], parts[:3], parts)
-            ]
+            choices = _chosen(parts), parts[:2], parts[:3], parts
+            options = [_joined([part.text for part in each]) for each in choices]
             names.append(next((name for name in options if name not in names), f"{options[0]} {len(names)}"))
         return names
 
@@ -125,8 +113,8 @@ class Terms:
         while (scores := self._scores(group, rest)[terms] * aptness).any():
             best = int(scores.argmax())
             (text, used), users = self._spelling(group, terms[best]), self._users(rest, terms[best])
-            score = scores[best] * (len(users) >= _LEAST_USE * len(group))
-            yield _Part(text, score, self.fitness[terms[best]])
+            adds = len(users) >= max(_LEAST_USE * len(group), len(self._users(group, terms[best])) / 2)
+            yield _Part(_as_quality(text), scores[best] * adds, self.fitness[terms[best]])
             repeats = [any(lemma[:4] == other[:4] for other in used) for lemma in own]
             aptness[repeats | (vectors @ vectors[best] > _SYNONYM)] = 0
             rest = np.setdiff1d(rest, users)
@@ -166,9 +154,20 @@ class Terms:
         return _usual_case(phrases[best]), set(best)
 
 
+def _chosen(parts: Sequence[_Part]) -> list[_Part]:
+    """The first, with the second if that is a thing that matters. A bare verb gives way to it."""
+    first, *others = parts
+    words = len(" ".join(part.text for part in parts[:2]).split())
+    if not others or words > 3 or others[0].fitness < _THING or others[0].score < _SECOND_SHARE * first.score:
+        return [first]
+    return others[:1] if first.fitness < _UNFIT and " " not in first.text else [first, others[0]]
+
+
 def _fitness(before: str, key: str, english: bool) -> float:
     """A name should be a thing, and take no side. A measure, as in "20 minutes", is no thing."""
     word = usage(key)
+    if _as_quality(key) != key:
+        return 0.8
     if (
         is_verb(before, key)
         or word.judges
@@ -208,6 +207,15 @@ def _is_plain(word: Usage, vocabulary: Vocabulary) -> bool:
     if vocabulary.english:
         return word.has_meaning
     return word.lemma.islower() and vocabulary.weights([word.lemma])[0] >= SUBSTANCE  # not Chinese pairs
+
+
+@lru_cache(maxsize=1 << 14)
+def _as_quality(name: str) -> str:
+    """The noun for an adjective, such as "reliability", where the lexicon has one."""
+    endings = ("ble", "bility"), ("nt", "nce"), ("nt", "ncy"), ("", "ty"), ("", "liness")
+    nouns = (name.removesuffix(old) + new for old, new in endings if name.endswith(old))
+    fitting = (noun for noun in nouns if usage(noun).known and usage(noun).noun)
+    return next(fitting, name) if usage(name).adjective > 0.3 else name
 
 
 def _usual_case(spellings: Counter[str]) -> str:

@@ -22,8 +22,8 @@ _LACKING = word_set("no not never lack too little")
 _DEPENDENT = word_set("if when whenever after before once upon as since because for every in at on from with")
 _CONCEDING = word_set("although while though despite")
 _DETERMINERS = word_set("a the our their my its this")
-_LOOSE_END = word_set(", ， : ; ； - – — ( + & | • * and")
-_LOOSE_START = _LOOSE_END | _TURNS | word_set(". ) > ·")
+_LOOSE_END = word_set(", ， : ; ； - – — ( + & | • * and even")
+_LOOSE_START = _LOOSE_END - {"even"} | _TURNS | word_set(". ) > ·")
 _NOUN = 0.3  # a word that is a noun in this share of its uses may be one here
 _LONGEST_PHRASE = 7  # words, without a verb
 

@@ -24,7 +24,9 @@ class Quote:
 
 
 class Quotes:
-    def __init__(self) -> None:
+    def __init__(self, words: Sequence[Sequence[str]]) -> None:
+        """`words` has each theme's name and chief words."""
+        self._words = [set(lemmas(" ".join(each))) for each in words]
         self._best: dict[tuple[int, int], dict[str, tuple[float, Quote]]] = defaultdict(dict)
 
     def offer(
@@ -58,8 +60,9 @@ class Quotes:
             self._best[theme, side] = dict(sorted(best.items(), key=lambda each: -each[1][0])[:_CANDIDATES])
 
     def typical(self, theme: int, side: int) -> list[Quote]:
-        """From different reviews, and in different words where there is a choice."""
-        left, chosen = [quote for _, quote in self._best[theme, side].values()], list[Quote]()
+        """Those in the theme's own words first, from different reviews, and different if they can be."""
+        ranked, chosen = [quote for _, quote in self._best[theme, side].values()], list[Quote]()
+        left = sorted(ranked, key=lambda quote: self._words[theme].isdisjoint(lemmas(quote.text)))
         while left and len(chosen) < _SHOWN:
             fresh = (quote for quote in left if not any(_repeats(quote, other) for other in chosen))
             chosen.append(next(fresh, left[0]))

@@ -22,6 +22,7 @@ from antitone.data.table import as_text
 from antitone.errors import InputError
 
 BY_FILE = "file"
+_TOPS = 5, 10, np.inf  # of scales of ratings
 _BATCH = 5000  # texts
 
 
@@ -193,7 +194,11 @@ def _checked(ratings: np.ndarray, name: str) -> np.ndarray:
 
 
 def _on_one_scale(files: Sequence[np.ndarray], note: Callable[[str], None]) -> np.ndarray | None:
-    out_of_five = {bool(np.nanquantile(each, 0.99) <= 5) for each in files if not np.isnan(each).all()}
-    if len(out_of_five) > 1:
+    """Less the stray large number, such as a total."""
+    tops = {np.searchsorted(_TOPS, np.nanquantile(each, 0.9)) for each in files if not np.isnan(each).all()}
+    if len(tops) > 1:
         note("The files rate on different scales, so the report leaves out the ratings.")
-    return np.concatenate(files) if len(out_of_five) == 1 else None
+    if len(tops) != 1:
+        return None
+    ratings = np.concatenate(files)
+    return np.where(ratings > _TOPS[max(1, *tops)], np.nan, ratings)

@@ -24,11 +24,12 @@ _COMMONPLACE = word_set("""
     like time try say want know think need see look feel take come find give use buy purchase experience star
     review return stay visit day week month year thank recommendation hope wish expect choice new first last
     next little tell ask put keep seem pretty problem issue reason let sure happen okay ok yes guy
+    night morning evening today
 """)
 _WHOLES = word_set("company product place item")
 _THIS = word_set("this these este esta ce cet cette questo questa diese dieses dieser deze dit")
 _TITLES = word_set("mr mrs ms dr prof professor")
-_BRAND_SHARE = 0.0003  # of all words: a name that is commoner is taken for the brand, or its town
+_BRAND_SHARE = 0.00015  # of all words: a name that is commoner is taken for the brand, or its town
 _MOST_BRANDS = 50
 
 _TONE_DIRECTIONS = 16
@@ -132,7 +133,7 @@ class _Census:
         self.keys, self._pointed, self._purposes = Counter[str](), Counter[str](), Counter[str]()
         self._inside, self._capitalised, self._people = Counter[str](), Counter[str](), set(_TITLES)
         for text in texts:
-            words = subject_words(text)
+            words, inside = subject_words(text), False
             self.keys.update(word.key for word in words)
             for place, (start, end, key) in enumerate(words[1:]):
                 before = words[place]
@@ -142,7 +143,10 @@ class _Census:
                     self._people.add(key)
                 elif before.key == "to" and words[place - 1].key in _WHOLES:
                     self._purposes[key] += 1
-                if text[before.start : before.end].islower():
+                written = text[before.start : before.end]
+                if inside := written.islower() or (
+                    inside and written.istitle()
+                ):  # a name may have many words
                     self._inside[key] += 1
                     self._capitalised[key] += text[start:end].istitle()
 

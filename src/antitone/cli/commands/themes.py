@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@options.optional_inputs
+@partial(options.optional_inputs, precision="auto")  # rounding hardly moves a count
 @click.argument("data", nargs=-1, type=options.PATH)
 @click.option(
     "-o",
