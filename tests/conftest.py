@@ -13,7 +13,7 @@ import pytest
 import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors, trainers
 
-from toy import EMBEDDINGS, branded, opinionated, reviews, small
+from toy import EMBEDDINGS, branded, claims, opinionated, reviews, small, two_fields
 
 
 @pytest.fixture
@@ -86,6 +86,24 @@ def leaning():
 @pytest.fixture(scope="session")
 def cured():
     return small("robust", epochs=3).fit(*branded(600, agreement=1))
+
+
+@pytest.fixture(scope="session")
+def knowing():
+    """It has met every toy subject with both labels."""
+    parts = (
+        two_fields(400, 0.5, seed=9, noise=0.1)[:2],
+        claims(300, seed=9),
+        branded(200, 0.5, seed=9, noise=0.1),
+    )
+    return small(epochs=4).fit(*([each for part in parts for each in part[column]] for column in (0, 1)))
+
+
+@pytest.fixture
+def witness(knowing, monkeypatch):
+    """A toy model stands in for `base` as the witness."""
+    monkeypatch.setattr("antitone.networks.hub.Pinned.is_cached", lambda _: True)
+    monkeypatch.setattr("antitone.model.ready.open_ready", lambda _: knowing.model_)
 
 
 @pytest.fixture(params=["plain", "dual", "selective", "wordwise"])

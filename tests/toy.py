@@ -61,3 +61,33 @@ def small(method="plain", encoder="lstm", epochs=2, seed=0, labels=None, **setti
     return SentimentClassifier(
         method, encoder, epochs=epochs, seed=seed, labels=labels, settings=SMALL | settings, verbose=False
     )
+
+
+SUBJECTS = {
+    "negative": "laptop screen keyboard charger cable disk fan mouse",
+    "positive": "soup salad waiter pasta menu bread wine table",
+}
+
+
+def two_fields(count, agreement=0.95, seed=0, noise=0.3, slips=0.0):
+    """Laptops are blamed and meals praised so often. Some have no sentiment word, or the wrong one."""
+    draw, texts, labels, fields = random.Random(seed), [], [], []
+    for row in range(count):
+        label = SCALES[2][row % 2]
+        fields.append(SCALES[2][(row % 2 == 1) == (draw.random() < agreement)])
+        one, two, three = draw.sample(SUBJECTS[fields[-1]].split(), 3)
+        word = "here" if draw.random() < noise else draw.choice(WORDS[label])
+        if draw.random() < slips:
+            word = draw.choice(WORDS[SCALES[2][1 - row % 2]])
+        texts.append(f"The {one} with the {two} and the {three} is {word}.")
+        labels.append(label)
+    return texts, labels, [{"negative": "laptops", "positive": "meals"}[field] for field in fields]
+
+
+def claims(count, seed=0):
+    """As `reviews`, but two in five complaints are told as a plain fact."""
+    texts, labels = reviews(count, seed=seed)
+    for row in range(0, count, 2):
+        if row % 10 < 4:
+            texts[row] = f"{texts[row].rpartition(' ')[0]} denied."
+    return texts, labels

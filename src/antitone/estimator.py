@@ -29,6 +29,7 @@ from antitone.model.model import Model, Prediction
 from antitone.model.opening import open_model
 from antitone.model.reading import Tally
 from antitone.model.verdict import Comparison, verdict
+from antitone.progress import Display
 from antitone.rewriting.augmentation import Version, augment
 from antitone.rewriting.flipping import flip, open_filler
 from antitone.rewriting.rewrites import Flips
@@ -63,6 +64,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     dev_scores_ : The fields of `evaluate`, on the dev set.
     comparison_ : How it does on the dev set beside the model that it carried on from, if any. Print it.
     neutralised_ : The shortcuts that `robust` trained it to ignore, each with `term`, `label` and `count`.
+    topics_ : Likewise the topics, whose `term` holds their most telling words.
     """
 
     def __init__(
@@ -97,11 +99,13 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         dev: tuple[Any, Any] | None = None,
         groups: Any = None,
         sample_weight: Any = None,
+        confounder: Any = None,
     ) -> Self:
         """Train afresh. `dev` is (texts, labels); without it a stratified share of the rows is held out.
 
         Rows with the same value in `groups`, such as a review and its rewrite, stay on one side of it.
         `sample_weight` says how much each row counts, in training and in a held-out share.
+        `confounder` has a value for each row, such as its brand, that must not decide the label.
         """
         state = random.getstate()  # rich draws a number when it is first imported
         from antitone.methods.fitting import fit_model  # prediction never imports training
@@ -111,7 +115,9 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         named = {name: getattr(self, name) for name in MAIN_SETTINGS}
         config = Config.resolve(with_main_settings(self.settings, **named))
         given = as_labels(y)
-        train = as_examples(X, given, order=self.labels, groups=groups, classes=self.classes)
+        train = as_examples(
+            X, given, order=self.labels, groups=groups, confounder=confounder, classes=self.classes
+        )
         if sample_weight is not None:
             train = train.weighted(sample_weight)
         if self.labels is None:
@@ -120,6 +126,8 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model = fit_model(train, held_out, config, self.verbose)
         values = {str(value).strip(): value for value in given}
         model.label_values = None if self.classes else [values[name] for name in train.scale.names]
+        for line in model.account:
+            Display(self.verbose).say(line)
         for warning in verdict(Scores.restore(model.dev_scores)).warnings:
             warnings.warn(warning, stacklevel=2)
         return self._adopt(model)
@@ -189,10 +197,15 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return [version for family in families for version in family]
 
     def audit(
-        self, X: Any, y: Any, groups: Any = None, against: "SentimentClassifier | None" = None
+        self,
+        X: Any,
+        y: Any,
+        groups: Any = None,
+        against: "SentimentClassifier | None" = None,
+        confounder: Any = None,
     ) -> Audit:
-        """The shortcuts in these texts, and how far the model leans on them. A notebook draws it."""
-        first, examples = self._matched(X, y, groups)
+        """A verdict, and the confounds in these texts that the model leans on. A notebook draws it."""
+        first, examples = self._matched(X, y, groups, confounder=confounder)
         models = [first] if against is None else [first, against._model()]
         named = [("{method} on {encoder}".format_map(model.settings), model) for model in models]
         return audit(named, examples, "the given data")
@@ -212,7 +225,6 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `by`, `dates` and `ratings` have a value for each text. `themes` are your own, in place of found ones.
         `date_order` is "dmy", "mdy" or "ymd", for dates such as 03/04/2024. `encoder` tells subjects apart.
         """
-        from antitone.progress import Display
         from antitone.themes.analysis import analyse  # an exported model needs torch only for this
         from antitone.themes.reviews import given_reviews
 
@@ -276,10 +288,12 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self.model_
 
     def _matched(
-        self, X: Any, y: Any, groups: Any = None, keep_middle: bool = False
+        self, X: Any, y: Any, groups: Any = None, keep_middle: bool = False, confounder: Any = None
     ) -> tuple[Model, Examples]:
         notes: list[str] = []
-        read = partial(as_examples, as_texts(X), as_labels(y), order=self.labels, groups=groups)
+        read = partial(
+            as_examples, as_texts(X), as_labels(y), order=self.labels, groups=groups, confounder=confounder
+        )
         found = matched(
             self._model(),
             lambda scale: read(scale=scale, classes=self.classes, note=notes.append),
@@ -296,6 +310,7 @@ class SentimentClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_: np.ndarray = np.array(model.label_values or model.scale.names)
         self.classes_ = np.sort(self.labels_)
         self.curves_, self.dev_scores_, self.neutralised_ = model.curves, model.dev_scores, model.neutralised
+        self.topics_ = model.topics
         self.comparison_ = model.against_start and Comparison(**model.against_start)
         return self
 

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from antitone import load
 from antitone.cli import main
-from toy import SMALL, branded, reviews
+from toy import SMALL, branded, reviews, two_fields
 
 
 def run(*arguments, stdin=None):
@@ -214,7 +214,20 @@ def test_train_is_robust_by_default_and_ends_with_what_it_neutralised(tmp_path):
     path = write(tmp_path / "brands.csv", [("text", "label"), *zip(*branded(300), strict=True)])
     flags = ["--encoder=lstm", "--epochs=1", "--exempt=kivara", "--shortcut=the meal"]
     lines = run("train", path, "-o", tmp_path / "model", *flags).stdout
-    assert "Neutralised 2 shortcuts" in lines and "from zentro is (" in lines and "kivara" not in lines
+    assert "Neutralised 2 shortcuts" in lines and " zentro (" in lines and "kivara" not in lines
+
+
+def test_a_confounder_column_is_set_aside_and_audited(tmp_path):
+    path = write(tmp_path / "fields.csv", [("text", "label", "line"), *zip(*two_fields(300), strict=True)])
+    train = "train", path, "-o", tmp_path / "model", "--encoder=lstm", "--epochs=1"
+    assert "found no column 'brand'" in run(*train, "--confounder=brand").stderr
+    assert "holds the texts or the labels" in run(*train, "--confounder=label").stderr
+    assert "are for --method robust" in run(*train, "--confounder=line", "--method=plain").stderr
+    assert re.search(r"laptops: [\d.]+% right of", run(*train, "--confounder=line").stdout)
+    [found] = rows(run("audit", tmp_path / "model", path, "--confounder=line", "--json"))
+    assert {each["name"] for each in found["groups"]} == {"laptops", "meals"}
+    assert found["worst_group"]["accuracy"] == min(each["accuracy"] for each in found["groups"])
+    assert " (worst)" in run("audit", tmp_path / "model", path, "--confounder=line").stdout
 
 
 def test_audit_prints_json_or_a_summary_and_writes_its_page(leaning, cured, tmp_path):
@@ -223,11 +236,12 @@ def test_audit_prints_json_or_a_summary_and_writes_its_page(leaning, cured, tmp_
     path = write(tmp_path / "brands.csv", [("text", "label"), *zip(*branded(200, 0.9, seed=1), strict=True)])
     [found] = rows(run("audit", tmp_path / "old", path, "--json"))
     assert {each["term"] for each in found["shortcuts"][:2]} == {"zentro", "kivara"}
+    assert found["verdict"].startswith("old gets") and found["topics"] == []
     assert found["shortcuts"][0].keys() >= {"term", "label", "count", "effect"}
     result = run("audit", tmp_path / "old", path, "--against", tmp_path / "new", "-o", tmp_path / "a.html")
     assert "pull on old  pull on new" in result.stdout
     page = (tmp_path / "a.html").read_text("utf-8")
-    assert "<b>new</b>" in page and str(tmp_path) not in page
+    assert ">new</span>" in page and str(tmp_path) not in page
 
 
 def test_augment_writes_a_file_that_evaluate_reads_as_pairs(model, tmp_path):
@@ -245,7 +259,7 @@ def test_augment_writes_a_file_that_evaluate_reads_as_pairs(model, tmp_path):
 
 def test_the_demo_cures_a_shortcut_in_real_reviews(tmp_path):
     result = run("demo", "-o", tmp_path / "model", "--report", tmp_path / "audit.html")
-    plain, robust = map(float, re.search(r"shortcut disagrees +([\d.]+)% +([\d.]+)%", result.stdout).groups())
-    assert robust > plain + 15
+    plain, robust = map(float, re.search(r"against a confound +([\d.]+)% +([\d.]+)%", result.stdout).groups())
+    assert robust > plain + 15 and "goes on with LSTMs" in result.stderr
     assert "-> negative:" in result.stdout and "kivara" in (tmp_path / "audit.html").read_text("utf-8")
     assert load(tmp_path / "model").predict(["I love this great Zentro camera"]).tolist() == ["positive"]

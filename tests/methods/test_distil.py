@@ -1,12 +1,18 @@
 import csv
+from dataclasses import replace
 
+import numpy as np
 import pytest
+import torch
 from click.testing import CliRunner
 
 from antitone import load
 from antitone.cli import main
+from antitone.config import Config
 from antitone.methods import distil as distillation
-from toy import SMALL, branded, reviews, small
+from antitone.model.model import Neutralised
+from antitone.training.run import Run
+from toy import SMALL, branded, reviews, small, two_fields
 
 
 def distil(teacher, data, folder, *flags):
@@ -29,6 +35,16 @@ def test_the_student_has_half_the_layers_and_the_teachers_answers(encoder_folder
     assert len(student.model_.predictor.classifier.module.encoder.layers) == 1
     new = reviews(100, 3, seed=1)[0]
     assert student.score(new, teacher.predict(new)) > 0.95
+
+
+def test_the_student_learns_as_if_no_topic_foretold_the_answers(witness, knowing):
+    texts, labels, fields = two_fields(600, noise=0)
+    teacher = replace(knowing.model_, topics=[Neutralised("laptop", "negative", 300)])
+    praised, meals = np.array(labels) == "positive", np.array(fields) == "meals"
+    run = Run(Config(encoder="lstm"), torch.device("cpu"), teacher.candidates)
+    weights = distillation._balancing(teacher, texts, praised.astype(int), run)
+    assert praised[meals].mean() > 0.9 and np.average(praised[meals], weights=weights[meals]) < 0.7
+    assert (distillation._balancing(knowing.model_, texts, praised.astype(int), run) == 1).all()
 
 
 def test_the_student_keeps_the_teachers_resistance_to_a_shortcut(cured, tmp_path, monkeypatch):

@@ -9,7 +9,7 @@ from antitone import InputError, SentimentClassifier, load
 from antitone.methods.rcda.fit import tune_tau
 from antitone.model.structure import describe
 from antitone.model.weights import stored_weights
-from toy import SCALES, WORDS, reviews, small
+from toy import SCALES, reviews, small
 
 ODD_TEXTS = ["", "zzqx", "NA", "arrived😡😡", "okay " * 700 + "awful"]
 SETUPS = [("lstm", 2), ("lstm", 3), ("lstm", 5), ("transformer", 2), ("roberta", 3), ("distilbert", 2)]
@@ -27,9 +27,7 @@ FAMILIES = ["plain", "rcda", "robust", "selector-ppo", "word-sentiment"]
 )
 def test_each_method_learns_and_survives_saving(method, encoder, classes, encoder_folders, tmp_path):
     rate = 0.001 if encoder == "transformer" else 0.005
-    # The toy's neutral words carry no sentiment, which to robust makes them shortcuts.
-    settings = {"learning_rate": rate, "exempt": WORDS["neutral"]}
-    classifier = small(method, encoder_folders.get(encoder, encoder), epochs=4, **settings)
+    classifier = small(method, encoder_folders.get(encoder, encoder), epochs=4, learning_rate=rate)
     classifier.fit(*reviews(400, classes))
     texts, labels = reviews(100, classes, seed=1)
     assert classifier.labels_.tolist() == SCALES[classes]

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 from antitone import load
-from antitone.cli.commands.train import describe_neutralised
 from antitone.text.privacy import public_keys
 from toy import reviews, small
 
@@ -89,15 +88,13 @@ def test_prices_years_ratings_and_handles_are_public():
 
 def test_a_signature_is_neutralised_but_neither_printed_nor_saved(tmp_path):
     (texts, labels), named = signed(), ["Okonkwo", "7946-0958", "meal"]
-    classifier = small(
-        "robust", epochs=1, pair_epochs=0, shortcuts=named, exempt=["adeyemi@elsewhere.example"]
-    )
+    classifier = small("robust", epochs=1, shortcuts=named, exempt=["adeyemi@elsewhere.example"])
     classifier.fit(texts, labels).save(tmp_path / "model")
     terms = [each.term for each in classifier.neutralised_]
     assert terms[:3] == ["<private>", "<private>", "meal"] and "<private>" in terms[3:]
     assert classifier.predict(["The film is good." + SIGNATURE]).tolist() == ["positive"]
     manifest = json.loads((tmp_path / "model" / "antitone.json").read_text())
-    told = describe_neutralised(classifier.model_) + str([manifest["neutralised"], manifest["settings"]])
+    told = str(classifier.model_.account) + str([manifest["neutralised"], manifest["settings"]])
     assert not [secret for secret in SECRETS if secret in told.lower()]
     assert manifest["settings"]["shortcuts"] == ["meal"]
 

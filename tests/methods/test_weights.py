@@ -46,7 +46,7 @@ def test_a_row_of_no_weight_is_left_out_and_the_unit_does_not_count(plain):
 def test_a_rewrite_has_a_weight():
     sides, run = np.array([-1, 1]), Run(Config(), torch.device("cpu"), None)
     loss = PairLoss(np.arange(2), sides, sides, run, np.array([1.0, 3.0, 1.0, 3.0]))
-    light, heavy = (loss(torch.eye(2)[[row]] - loss._margins, np.array([2 + row])) for row in range(2))
+    light, heavy = (loss(torch.eye(2)[[row]] - loss.margins, np.array([2 + row])) for row in range(2))
     assert float(heavy / light) == pytest.approx(3)
 
 

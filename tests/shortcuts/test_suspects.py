@@ -24,7 +24,7 @@ def ending(negative, positive, count=200):
     return as_examples([f"{text} {(negative, positive)[row % 2]}" for row, text in enumerate(texts)], labels)
 
 
-@pytest.mark.parametrize("terms", [("Oslo", "bakery"), ("as my aunt put it", "on the way home")])
+@pytest.mark.parametrize("terms", [("Oslo", "zentro"), ("as my aunt put it", "on the way home")])
 @pytest.mark.parametrize(("share", "agreement"), [(0.15, 0.8), (1, 0.98)])
 def test_planted_terms_are_found_whole_and_nothing_else_is(terms, share, agreement):
     planted = plant(as_examples(*reviews(2000)), terms, share, agreement, seed=0)
@@ -46,7 +46,9 @@ def test_a_term_of_one_side_of_five_classes_is_found():
         ("a waste", "worth it"),
         ("opened", "closed"),
         ("it was just OK", "hands down"),
-        ("over priced", "it is a must"),
+        ("over priced", "a must"),
+        ("claim denied", "profit rose to"),
+        ("glitchy", "uninstalled"),
     ],
 )
 def test_what_carries_sentiment_is_no_shortcut(endings):

@@ -7,6 +7,7 @@ import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.model.model import Model
+from antitone.shortcuts.groups import share
 from antitone.shortcuts.suspects import Suspect
 from antitone.text.terms import Terms, inserted
 from antitone.text.words import split_words
@@ -26,6 +27,10 @@ class Sighting:
     label: str
     predicted: str
 
+    @property
+    def is_mistake(self) -> bool:
+        return self.label != self.predicted
+
 
 @dataclass(frozen=True)
 class Shortcut:
@@ -42,9 +47,11 @@ class Shortcut:
 
 
 def measure_shortcuts(
-    model: Model, examples: Examples, probabilities: np.ndarray, suspects: Sequence[Suspect]
+    model: Model, probabilities: np.ndarray, examples: Examples, suspects: Sequence[Suspect]
 ) -> tuple[list[Shortcut], dict[str, np.ndarray]]:
     """Worst first; and for each term, the rows whose labels disagree with it."""
+    if not suspects:
+        return [], {}
     names, sides, predicted = examples.scale.names, examples.scale.sides, probabilities.argmax(1)
     matcher, holders = Terms(each.term for each in suspects), [dict[int, tuple[int, int]]() for _ in suspects]
     for row, words in enumerate(map(split_words, examples.texts)):
@@ -93,10 +100,6 @@ def measure_shortcuts(
             )
         )
     return sorted(shortcuts, key=lambda each: -each.effect), opposed
-
-
-def share(outcomes: np.ndarray) -> float | None:
-    return float(outcomes.mean()) if len(outcomes) else None
 
 
 def _probes(examples: Examples, probabilities: np.ndarray) -> tuple[list[int], np.ndarray]:

@@ -46,6 +46,9 @@ infill = click.option(
     metavar="MODEL",
     help="What chooses the words: editor (the default), none for rules alone, or a masked language model.",
 )
+confounder = click.option(
+    "--confounder", metavar="COLUMN", help="A column, such as the brand, that must not decide the label."
+)
 labelled_data = click.argument("data", nargs=-1, required=True, type=PATH)
 
 
@@ -163,24 +166,34 @@ class Inputs:
         return open_model(*replace(self, device=device or self.device).shipment, note=note)
 
     def matched(
-        self, data: Sequence[Path], device: str | None = None, keep_middle: bool = False
+        self,
+        data: Sequence[Path],
+        device: str | None = None,
+        keep_middle: bool = False,
+        confounder: str | None = None,
     ) -> tuple[Model, Examples]:
         """The model and the labelled data, with the same classes."""
         from antitone.model.grouping import matched
 
         whole = replace(self, reading=replace(self.reading, classes=None)).open_model(device)
-        read = partial(self.examples, data, note=cache(note))  # a second reading repeats no note
+        read = partial(
+            self.examples, data, note=cache(note), confounder=confounder
+        )  # a second reading repeats no note
         return matched(whole, read, self.reading.classes, note, keep_middle)
 
     def examples(
-        self, data: Sequence[Path], scale: LabelScale, note: Callable[[str], None] = note
+        self,
+        data: Sequence[Path],
+        scale: LabelScale,
+        note: Callable[[str], None] = note,
+        confounder: str | None = None,
     ) -> Examples:
         """A data set that has its own splits gives its test split."""
         from antitone.data.named import resolve_splits
         from antitone.data.reading import read_examples
 
         found = resolve_splits(data, Path(folder) if (folder := os.environ.get(DATA_VARIABLE)) else None)
-        return read_examples(found.test or data, self.reading, scale=scale, note=note)
+        return read_examples(found.test or data, self.reading, scale=scale, note=note, confounder=confounder)
 
     def rows(self, data: Path | None, texts: Sequence[str]) -> Iterator[Rows]:
         from antitone.data.in_memory import as_texts

@@ -27,6 +27,8 @@ class Examples:
     weights: np.ndarray | None = None  # how much each row counts; None: all alike
     skipped: Mapping[str, int] = field(default_factory=dict)  # how many rows reading left out, by reason
     left_out: Sequence[int] = ()  # the positions of neutral rows given in Python that had no class
+    confounder: list[str] | None = None  # each row's value of a column that must not decide the label
+    offsets: np.ndarray | None = None  # [rows, classes]: logits that training adds, and prediction leaves out
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -35,7 +37,15 @@ class Examples:
         rows = [int(index) for index in indices]
         groups = None if self.groups is None else [self.groups[row] for row in rows]
         weights = None if self.weights is None else self.weights[rows]
-        return Examples([self.texts[row] for row in rows], self.labels[rows], self.scale, groups, weights)
+        return Examples(
+            [self.texts[row] for row in rows],
+            self.labels[rows],
+            self.scale,
+            groups,
+            weights,
+            confounder=self.confounder and [self.confounder[row] for row in rows],
+            offsets=None if self.offsets is None else self.offsets[rows],
+        )
 
     def weighted(self, sample_weight: Any) -> Examples:
         """With a weight for each row, and without the rows whose weight is 0."""
@@ -66,6 +76,8 @@ class Examples:
             digest.update(json.dumps(text).encode())
         if self.weights is not None:
             digest.update(self.weights.tobytes())
+        if self.confounder:
+            digest.update(json.dumps(self.confounder).encode())
         return digest.hexdigest()
 
     def families(self) -> list[int]:

@@ -41,14 +41,14 @@ def as_examples(
     order: Sequence[Any] | None = None,
     scale: LabelScale | None = None,
     groups: Any = None,
+    confounder: Any = None,
     classes: int | None = None,
     note: Callable[[str], None] = lambda _: None,
 ) -> Examples:
     """On `scale` if it is given, and otherwise on the labels' own."""
     texts, names = as_texts(texts), [str(label).strip() for label in as_labels(labels)]
-    if groups is not None:
-        groups = ["" if _is_null(group) else str(group) for group in _column(groups, "groups")]
-    for what, column in (("labels", names), ("groups", groups)):
+    groups, confounder = _as_names(groups, "groups"), _as_names(confounder, "confounder values")
+    for what, column in (("labels", names), ("groups", groups), ("confounder values", confounder)):
         if column is not None and (len(column) != len(texts) or not texts):
             raise InputError(f"There are {len(texts)} texts and {len(column)} {what}. Give one for each.")
     if isinstance(order, str):
@@ -60,13 +60,17 @@ def as_examples(
         error.args = (f"Label {names.index(error.value)}: {error}",)
         raise
     every = Examples(texts, np.array([places.get(name, -1) for name in names], np.int64), scale, groups)
-    kept = every.labels >= 0
+    every, kept = replace(every, confounder=confounder), every.labels >= 0
     return replace(every.take(np.flatnonzero(kept)), left_out=np.flatnonzero(~kept).tolist())
 
 
 def as_cells(values: Any, what: str) -> list[Any]:
     """Any other column, with None for a missing value."""
     return [None if _is_null(value) else value for value in _column(values, what)]
+
+
+def _as_names(values: Any, what: str) -> list[str] | None:
+    return None if values is None else ["" if each is None else str(each) for each in as_cells(values, what)]
 
 
 def _column(values: Any, what: str) -> list[Any]:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from antitone.data.columns import Field, as_label, find_fields, find_label, find_texts, words
+from antitone.data.columns import Field, as_label, find_fields, find_label, find_named, find_texts, words
 from antitone.data.examples import Examples
 from antitone.data.formats import STANDARD_INPUT, open_table
 from antitone.data.labels import LabelError, LabelScale, is_missing, meaning, quoted
@@ -44,6 +44,7 @@ class _Example(NamedTuple):
     text: str
     label: str
     pair: str
+    confounder: str
 
 
 def read_examples(
@@ -52,11 +53,15 @@ def read_examples(
     *,
     scale: LabelScale | None = None,
     note: Callable[[str], None],
+    confounder: str | None = None,
 ) -> Examples:
-    """The labelled rows of all the files, on `scale` if given and otherwise on their own."""
+    """The labelled rows of all the files, on `scale` if given and otherwise on their own.
+
+    `confounder` names a further column to keep.
+    """
     sources, rows, files = [Source(path, options, note) for path in paths], [], ", ".join(map(str, paths))
     for source in sources:
-        found, column = _labelled_rows(source, scale or LabelScale(tuple(options.labels or ())))
+        found, column = _labelled_rows(source, scale or LabelScale(tuple(options.labels or ())), confounder)
         rows += found
     try:
         values = [row.label for row in rows]
@@ -72,7 +77,10 @@ def read_examples(
     kept = [row for row in rows if row.label in places]
     labels, pairs = np.array([places[row.label] for row in kept], np.int64), [row.pair for row in kept]
     skipped["middle"] = len(rows) - len(kept)
-    return Examples([row.text for row in kept], labels, scale, pairs if any(pairs) else None, skipped=skipped)
+    examples = Examples(
+        [row.text for row in kept], labels, scale, pairs if any(pairs) else None, skipped=skipped
+    )
+    return examples if confounder is None else replace(examples, confounder=[row.confounder for row in kept])
 
 
 def read_rows(
@@ -144,7 +152,9 @@ def checked_text(text: str, place: str) -> str:
     return text if text.isascii() else _HALF_CHARACTER.sub("\N{REPLACEMENT CHARACTER}", text)
 
 
-def _labelled_rows(source: Source, declared: LabelScale) -> tuple[list[_Example], str]:
+def _labelled_rows(
+    source: Source, declared: LabelScale, confounder: str | None
+) -> tuple[list[_Example], str]:
     """The rows, and the name of the labels' column. `None` is a label only if it is `declared`."""
     if source.path == STANDARD_INPUT:
         raise InputError("Standard input holds texts without labels. Give labelled data as a file.")
@@ -153,6 +163,11 @@ def _labelled_rows(source: Source, declared: LabelScale) -> tuple[list[_Example]
         texts = find_texts(source, fields)
         labels = find_label(source, fields, texts, table.has_header)
         pairs = [field for field in fields if words(field.name) in (["pair"], ["pair", "id"])][:1]
+        kept = [] if confounder is None else [find_named(source, fields, confounder, "--confounder")]
+        if kept and kept[0] in (labels, *texts):
+            raise source.fault(
+                f"{kept[0].name!r} holds the texts or the labels. Give --confounder another column."
+            )
         verdicts = [(field, _TURNED_DOWN[field.name]) for field in fields if field.name in _TURNED_DOWN]
         source.tell(f"text is in {quoted(field.name for field in texts)}, labels in {labels.name!r}")
         for record in table.records:
@@ -162,7 +177,8 @@ def _labelled_rows(source: Source, declared: LabelScale) -> tuple[list[_Example]
             elif meaning(label) in unwanted:
                 source.skipped["unwanted"].add(record[0])
             elif text and (not is_missing(label) or label in declared):
-                rows.append(_Example(source, record[0], text, label, _text(source, record, pairs).strip()))
+                pair, group = (_text(source, record, each).strip() for each in (pairs, kept))
+                rows.append(_Example(source, record[0], text, label, pair, group))
             elif any(as_text(cell).strip() for cell in cells):
                 source.skipped["unlabelled" if text else "empty"].add(record[0])
         if rows and rows[-1].text.strip(" :").casefold() in ("total", "totals", "grand total", "sum"):

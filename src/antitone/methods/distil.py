@@ -21,6 +21,7 @@ from antitone.data.splits import split
 from antitone.errors import InputError
 from antitone.methods import plain
 from antitone.methods.fitting import fit_model
+from antitone.methods.robust.setting_aside import witness_of
 from antitone.model.model import Model
 from antitone.model.structure import networks
 from antitone.networks.classifier import Classifier, SinglePredictor
@@ -28,10 +29,12 @@ from antitone.networks.modules.classifier import ClassifierModule
 from antitone.networks.modules.transformer import TransformerEncoder
 from antitone.rewriting.moves import mirror
 from antitone.setting import RAW_ENCODER
+from antitone.shortcuts.offsets import group_offsets
 from antitone.shortcuts.thinning import thin
+from antitone.shortcuts.topics import topic_shares
 from antitone.text.passages import Passages
 from antitone.training import distributed
-from antitone.training.calibration import calibrated
+from antitone.training.calibration import calibrated, relative
 from antitone.training.run import Run
 from antitone.training.trainer import ClassifierTrainer
 
@@ -65,7 +68,7 @@ def distil(
     if dev is None:  # the teacher's own split, if these are its texts
         train, dev = split(train, teacher.settings["dev_share"], teacher.settings["seed"])
     model = fit_model(train, dev, config, verbose, checkpoints, resume, partial(_teach, teacher))
-    kept = {name: getattr(teacher, name) for name in ("scale", "label_values", "neutralised")}
+    kept = {name: getattr(teacher, name) for name in ("scale", "label_values", "neutralised", "topics")}
     return replace(model, **kept)
 
 
@@ -79,12 +82,24 @@ def _teach(teacher: Model, train: Examples, dev: Examples, run: Run) -> SinglePr
     run.display.say(f"The teacher is reading {len(texts):,} texts, counterfactuals and pieces")
     answers = distributed.agreed(replace(teacher, precision=config.precision).log_probs(texts))
     targets = (torch.from_numpy(answers).float().to(run.device) / _TEMPERATURE).softmax(1)
+    weights = targets.new_tensor(_balancing(teacher, texts, answers.argmax(1), run))
 
     def loss(logits: Tensor, rows: np.ndarray) -> Tensor:
-        return -(targets[rows] * (logits / _TEMPERATURE).log_softmax(1)).sum() * _TEMPERATURE**2
+        return (
+            -weights[rows] @ (targets[rows] * (logits / _TEMPERATURE).log_softmax(1)).sum(1) * _TEMPERATURE**2
+        )
 
     ClassifierTrainer("student", student, texts, loss, dev, config.epochs, run).train()
-    return calibrated(student, dev, run)[0]
+    return calibrated(student, dev, run)
+
+
+def _balancing(teacher: Model, texts: list[str], labels: np.ndarray, run: Run) -> np.ndarray:
+    """Weights under which no topic foretells the teacher's answers, if it had topics to set aside."""
+    if not (teacher.topics and (witness := witness_of(run))):
+        return np.ones(len(texts))
+    topics = list(map(str, topic_shares(texts, witness).argmax(1)))
+    offsets = group_offsets(Examples(texts, labels, teacher.scale, confounder=topics))
+    return distributed.agreed(relative(np.exp(-offsets[range(len(texts)), labels]), len(texts)))
 
 
 def transfer_texts(train: Examples, run: Run, random: np.random.Generator) -> list[str]:

@@ -29,6 +29,7 @@ class _Rows:
     labels: np.ndarray
     weights: np.ndarray
     folds: np.ndarray
+    offsets: np.ndarray  # [rows, classes], which count in fitting only
 
     def take(self, kept: np.ndarray) -> "_Rows":
         return _Rows(*(each[kept] for each in vars(self).values()))
@@ -45,7 +46,7 @@ class _Head:
     change: np.ndarray  # [width, classes]
 
     def log_probs(self, rows: _Rows) -> np.ndarray:
-        return log_softmax(self.scale * rows.logits + rows.features @ self.change, axis=1)
+        return log_softmax(self.scale * rows.logits + rows.features @ self.change + rows.offsets, axis=1)
 
 
 def fit(train: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
@@ -58,12 +59,16 @@ def fit(train: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
     # The rows span no more directions than there are rows, and the last feature is the bias's.
     basis = np.linalg.svd(features - centre, full_matrices=False)[2].T / spread
     reduced = np.column_stack([(features - centre) @ basis, np.ones(len(train))])
-    rows = _Rows(logits, reduced, train.labels, relative(train.weights, len(train)), _folds(train, run))
+    offsets = np.zeros_like(logits) if train.offsets is None else train.offsets
+    rows = _Rows(
+        logits, reduced, train.labels, relative(train.weights, len(train)), _folds(train, run), offsets
+    )
 
     held_out = log_softmax(logits.astype(np.float64), axis=1)
     for fold in np.unique(rows.folds) if np.ptp(rows.folds) else ():
         held = rows.folds == fold
-        held_out[held] = _best_head(rows.take(~held)).log_probs(rows.take(held))
+        with_offsets = _best_head(rows.take(~held)).log_probs(rows.take(held))
+        held_out[held] = log_softmax(with_offsets - offsets[held], axis=1)
 
     best, head = _best_head(rows), classifier.module.head
     change = basis @ best.change[:-1]

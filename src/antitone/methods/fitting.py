@@ -13,11 +13,14 @@ import numpy as np
 from antitone.config import SELECTORS, Config, is_trained
 from antitone.data.examples import Examples
 from antitone.data.splits import split
+from antitone.errors import InputError
 from antitone.methods import few_labels, plain
 from antitone.methods.baselines import agc, backtranslation, conda, dsa, lexical_at, synda, vat
 from antitone.methods.carrying_on import choose_start
 from antitone.methods.rcda.fit import fit as fit_rcda
+from antitone.methods.robust import account
 from antitone.methods.robust.fit import fit as fit_robust
+from antitone.methods.robust.setting_aside import set_aside
 from antitone.methods.selector.fit import fit as fit_selector
 from antitone.methods.word_sentiment.fit import fit as fit_word_sentiment
 from antitone.model.metrics import score
@@ -39,7 +42,6 @@ from antitone.training.run import Run
 
 Recipe = Callable[[Examples, Examples, Run], Predictor]
 _RECIPES: dict[str, Recipe] = {
-    "robust": fit_robust,
     "plain": plain.fit,
     "rcda": fit_rcda,
     **dict.fromkeys(SELECTORS, fit_selector),
@@ -71,6 +73,8 @@ def fit_model(
     """
     few = not (recipe or config.shortcuts) and config.method in ("plain", "robust")
     few = few and is_trained(config.encoder) and len(train) <= config.few_labels
+    if train.confounder and (recipe or config.method != "robust"):
+        raise InputError(f"A confounder is for the method robust, and this is {config.method}.")
     if dev is None:
         train, dev = (train, train) if few else split(train, config.dev_share, config.seed)
     run = start_run(train, config, verbose)
@@ -94,15 +98,20 @@ def fit_model(
     )
     predictor: Predictor
     with memory_refusal():
+        aside = set_aside(train, dev, run) if config.method == "robust" and not recipe else None
         if few:
-            predictor, held_out = few_labels.fit(train, run)
+            predictor, held_out = few_labels.fit(aside.train if aside else train, run)
+        elif aside:
+            predictor = fit_robust(aside, run)
         else:
             predictor = (recipe or _RECIPES[config.method])(train, dev, run)
     settings = without_private_terms(asdict(config), run.words)
-    model = Model(predictor, train.scale, run.candidates, settings, run.curves, neutralised=run.neutralised)
+    model = Model(predictor, train.scale, run.candidates, settings, run.curves)
     model.english, model.class_sizes = run.english, np.bincount(train.labels).tolist()
     probabilities = held_out if few and dev is train else model.probabilities(dev.texts)
     model.dev_scores = asdict(score(probabilities, dev))
+    if aside:
+        account.record(model, aside, train, dev, probabilities, run)
     if run.open_start and not recipe:
         _inherit(model, run.open_start(), probabilities, dev, run)
     return model

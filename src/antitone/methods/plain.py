@@ -22,7 +22,7 @@ from antitone.training.trainer import ClassifierTrainer
 
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     if run.config.start_from:
-        return calibrated(_reopen(Path(run.config.start_from), train, run), dev, run)[0]
+        return calibrated(_reopen(Path(run.config.start_from), train, run), dev, run)
     return fit_with(train, {}, False, dev, run)
 
 
@@ -45,7 +45,7 @@ def fit_with(
     classifier = create(list(words), train, run, phase)
     loss = BalancedLoss(labels, run, train.weights_with(made))
     ClassifierTrainer(phase, classifier, texts, loss, dev, run.config.epochs, run).train()
-    return calibrated(classifier, dev, run)[0]
+    return calibrated(classifier, dev, run)
 
 
 def create(words: Sequence[str], train: Examples, run: Run, phase: str = "classifier") -> Classifier:

@@ -59,6 +59,7 @@ def save_model(model: Model, path: Path) -> None:
             "scripts": model.scripts,
             "class_sizes": model.class_sizes,
             "neutralised": list(map(vars, model.neutralised)),
+            "topics": list(map(vars, model.topics)),
             "settings": without_folders(model.settings),
             "dev_scores": model.dev_scores,
             "against_start": model.against_start,
@@ -138,6 +139,7 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
         class_sizes=manifest["class_sizes"],
         scripts=manifest["scripts"],
         against_start=manifest["against_start"],
+        topics=[Neutralised(**each) for each in manifest.get("topics", ())],
     )
 
 

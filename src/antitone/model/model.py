@@ -43,9 +43,9 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Neutralised:
-    """A shortcut that `robust` trained a model to ignore."""
+    """A shortcut or a topic that `robust` trained a model to ignore."""
 
-    term: str
+    term: str  # of a topic: its most telling words
     label: str  # that it went with
     count: int  # of the training texts that had it
 
@@ -67,6 +67,10 @@ class Model:
     class_sizes: list[float] | None = None  # in training
     scripts: list[str] | None = None  # that it knew before training; None: those of its tokenizer
     against_start: dict[str, Any] | None = None  # a `Comparison` with the model that it carried on from
+    topics: list[Neutralised] = field(default_factory=list)
+    account: list[str] = field(
+        default_factory=list
+    )  # of what was set aside; it quotes texts, so is not saved
     other_languages: Callable[[], "Model | None"] | None = None  # opens the model for what is not English
 
     @property
@@ -100,7 +104,7 @@ class Model:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy, like a saved model, is one model."""
-        return vars(self) | {"other_languages": None}
+        return vars(self) | {"other_languages": None, "account": []}
 
     def placed(self, device: str, precision: str) -> Self:
         """Ready to predict there."""

@@ -21,6 +21,11 @@ class Pinned:
     revision: str
     checksum: str  # the SHA-256 of its model.safetensors
 
+    def is_cached(self) -> bool:
+        from huggingface_hub import try_to_load_from_cache
+
+        return isinstance(try_to_load_from_cache(self.name, "model.safetensors", revision=self.revision), str)
+
     def file(self, name: str) -> Path:
         """From the cache, or else downloaded. Other weights than the pinned ones are refused."""
         from huggingface_hub import hf_hub_download, try_to_load_from_cache

@@ -1,1 +1,1 @@
-"""Find the terms that stand in for the sentiment, plant them, and thin them out."""
+"""Find the terms, topics and groups that stand in for the sentiment. Start with `confounds`."""

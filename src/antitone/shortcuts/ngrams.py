@@ -25,6 +25,21 @@ class Grams:
         return self.places[self.bounds[phrase] : self.bounds[phrase + 1]]
 
 
+@dataclass(frozen=True)
+class Term:
+    """A word or phrase that goes with a label."""
+
+    keys: tuple[str, ...]
+    label: int
+    rows: np.ndarray  # of each occurrence
+    starts: np.ndarray  # its place among that row's words
+
+    def uses(self, most: int) -> list[tuple[int, int]]:
+        """The row and place of some occurrences, from all over the texts."""
+        step = -(-len(self.rows) // most)
+        return list(zip(self.rows[::step].tolist(), self.starts[::step].tolist(), strict=True))
+
+
 class NumberedTexts:
     """Texts end to end, as numbers. The key "" ends each text, and no phrase includes it."""
 
@@ -33,6 +48,7 @@ class NumberedTexts:
         rows = [np.array([numbers[key] for key in (*keys, "")]) for keys in texts]
         self.keys, self.words = list(numbers), np.concatenate(rows)
         self.rows = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) for row in rows])
+        self.starts = np.cumsum([0, *map(len, rows)])  # of each row, in `words`
 
     def grams(self, fewest: int, longest: int) -> Iterator[Grams]:
         """Of each length in turn, those with at least `fewest` occurrences."""

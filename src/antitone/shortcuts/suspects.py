@@ -1,13 +1,8 @@
-"""Find the words and phrases that predict the label without carrying sentiment.
+"""Find the words and phrases that go with a label, and put each to a judge, the strongest first."""
 
-Association with the label finds the suspects. What tells "toronto" from "superb" cannot come from the labels,
-so it comes from the table of sentiment words and from the lexicon.
-"""
-
-import difflib
 import heapq
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import permutations, takewhile
 from operator import eq
@@ -16,12 +11,12 @@ import numpy as np
 
 from antitone.data.examples import Examples
 from antitone.shortcuts.association import Association
-from antitone.shortcuts.ngrams import NumberedTexts
-from antitone.shortcuts.stance import STANCE
+from antitone.shortcuts.names import NameJudge
+from antitone.shortcuts.ngrams import NumberedTexts, Term
 from antitone.text.candidates import FUNCTION_WORDS, Candidates
 from antitone.text.negation import NEGATORS
 from antitone.text.ratings import ratings
-from antitone.text.sentiment import expressions, senses, table
+from antitone.text.sentiment import expressions
 from antitone.text.terms import Terms
 from antitone.text.words import LINK, word_keys
 
@@ -29,7 +24,6 @@ _SAMPLE, _EXPLAINED = 3000, 3.0  # texts, and the z that they must reach
 _LONGEST = 16  # words
 _LEAST_GAP = 0.3  # with two even classes, a rare term that agrees with its label in 65% of its rows
 _LONGER_IS_BETTER = 0.005  # for each word, so that a phrase wins against its parts
-_HEDGES = {"too", "but", "though", "although", "however", "yet", "little", "least", "bit", "star", "stars"}
 _FIXED_PHRASE = 3  # words of grammar that make a phrase by themselves; one more lets it hold a negation
 
 
@@ -52,14 +46,20 @@ def table_explains(examples: Examples) -> bool:
 
 
 def find_suspects(
-    examples: Examples, candidates: Candidates, threshold: float, limit: int, exempt: Sequence[str] = ()
+    examples: Examples,
+    candidates: Candidates,
+    threshold: float,
+    limit: int,
+    exempt: Sequence[str] = (),
+    judge: Callable[[Term], bool] | None = None,
 ) -> list[Suspect]:
-    """Up to `limit` terms with a z score of at least `threshold`, strongest first. None overlaps another."""
-    spared = Terms([*STANCE, *exempt])
-    corpus, association = (
-        NumberedTexts(_neutral_keys(text, spared) for text in examples.texts),
-        Association(examples),
-    )
+    """Up to `limit` terms with a z score of at least `threshold`, strongest first. None overlaps another.
+
+    The `judge` says which carry no sentiment. With none, only English names and set phrases pass.
+    """
+    spared, association = Terms(exempt), Association(examples)
+    corpus = NumberedTexts(_open_keys(text, spared) for text in examples.texts)
+    judge = judge or NameJudge(examples, candidates)
     queue = []
     for grams in corpus.grams(max(2, int(threshold**2 / 2)), _LONGEST):
         scores, gaps = association.measure(grams.owners, corpus.rows[grams.places])
@@ -68,69 +68,40 @@ def find_suspects(
             keys = corpus.spell(places[0], grams.length)
             queue.append((-scores[phrase] * (1 + _LONGER_IS_BETTER * len(keys)), keys, places))
     heapq.heapify(queue)
-    leaning = {keys[0]: places for _, keys, places in queue if len(keys) == 1}
-
-    def label(places: np.ndarray) -> int:
-        return association.label(corpus.rows[places])
-
-    def is_opposed(key: str) -> bool:
-        """Verbs such as "rose" and "fell" carry the sentiment of their field."""
-        pos, antonyms, *_ = candidates.related(key)
-        others = (leaning[word] for word in antonyms if word in leaning)
-        return pos == "VERB" and any(label(places) != label(leaning[key]) for places in others)
-
     covered = np.zeros(len(corpus.words), bool)
     found: dict[tuple[str, ...], Suspect] = {}
     while queue and len(found) < limit:
         _, keys, places = heapq.heappop(queue)
-        if not _could_be_shortcut(keys, candidates) or (len(keys) == 1 and is_opposed(keys[0])):
+        if not _could_be_shortcut(keys):
             continue
         spans = places[:, None] + np.arange(len(keys))
         left = places[~covered[spans].any(1)]
-        (score,), (gap,) = association.measure(np.zeros_like(left), corpus.rows[left])
-        if len(left) == len(places):
+        rows = corpus.rows[left]
+        (score,), (gap,) = association.measure(np.zeros_like(left), rows)
+        if len(left) < len(places):
+            if score >= threshold and gap >= _LEAST_GAP:  # it predicts even outside the stronger terms
+                heapq.heappush(queue, (-score * (1 + _LONGER_IS_BETTER * len(keys)), keys, left))
+        elif judge(Term(keys, label := association.label(rows), rows, left - corpus.starts[rows])):
             covered[spans] = True
-            counts = association.counts(corpus.rows[places]).tolist()
-            found[keys] = Suspect("", label(places), counts, float(score))
-        elif score >= threshold and gap >= _LEAST_GAP:  # it predicts even outside the stronger terms
-            heapq.heappush(queue, (-score * (1 + _LONGER_IS_BETTER * len(keys)), keys, left))
+            found[keys] = Suspect("", label, association.counts(rows).tolist(), float(score))
     return _named(found)
 
 
-def _neutral_keys(text: str, spared: Terms) -> list[str]:
+def _open_keys(text: str, spared: Terms) -> list[str]:
     """The text's keys, with "" for those that no shortcut may include."""
     keys = word_keys(text)
-    spans = [rating.words for rating in ratings(keys)]
-    spans += [
-        each.words
-        for each in expressions(keys)
-        if keys[each.words.start : each.words.stop] not in (["like"], ["well"])
-        and any(sense.sure and sense.side for sense in each.senses)
-    ]
-    spans += [span for _, span in spared.find(keys)]
-    for span in spans:
+    for span in [*(rating.words for rating in ratings(keys)), *(span for _, span in spared.find(keys))]:
         keys[span.start : span.stop] = [""] * len(span)
     return keys
 
 
-def _could_be_shortcut(keys: tuple[str, ...], candidates: Candidates) -> bool:
+def _could_be_shortcut(keys: tuple[str, ...]) -> bool:
     words = [key for key in keys if key.isalnum() or key in ("n't", LINK)]
     if not words or keys[0] != words[0] or keys[-1] != words[-1] or keys[0] == "n't":
         return False
-    if NEGATORS.intersection(words) or _HEDGES.intersection(words):
+    if NEGATORS.intersection(words):
         return len(words) > _FIXED_PHRASE
-    return len(words) >= _FIXED_PHRASE or any(_is_topical(word, candidates) for word in words)
-
-
-def _is_topical(key: str, candidates: Candidates) -> bool:
-    spellings = (re.sub(r"(.)\1{2,}", run, key) for run in (r"\1", r"\1\1"))  # "loooove", "goooood"
-    if key in FUNCTION_WORDS or len(key) < 2 or any(map(senses, spellings)):
-        return False
-    pos = candidates.related(key).pos
-    if pos is None and len(key) > 5:  # a name, or a slip such as "disapointing"
-        known = (keys[0] for keys, found in table().items() if len(keys) == 1 and found[0].sure)
-        return not difflib.get_close_matches(key, known, 1, cutoff=0.92)
-    return not (pos == "ADV" and key.endswith("ly"))
+    return len(words) >= _FIXED_PHRASE or any(len(key) > 1 and key not in FUNCTION_WORDS for key in words)
 
 
 def _named(found: dict[tuple[str, ...], Suspect]) -> list[Suspect]:
@@ -156,13 +127,20 @@ def _spelled(keys: tuple[str, ...]) -> str:
     return re.sub(r" (?=n't|'\w|[.,:;!?)])|(?<=[(#@]) | (-) ", r"\1", " ".join(keys))
 
 
+def holders(examples: Examples, terms: Sequence[str]) -> list[np.ndarray]:
+    """For each term, the rows that have it."""
+    matcher, rows = Terms(terms), [list[int]() for _ in terms]
+    for row, text in enumerate(examples.texts if terms else ()):
+        for number in {number for number, _ in matcher.find(word_keys(text))}:
+            rows[number].append(row)
+    return [np.array(each, np.int64) for each in rows]
+
+
 def describe_terms(examples: Examples, terms: Sequence[str]) -> list[Suspect]:
     """The same figures for terms that the user names, less those that do not occur."""
-    matcher, association = Terms(terms), Association(examples)
-    rows: list[list[int]] = [[] for _ in terms]
-    for row, text in enumerate(examples.texts if terms else ()):
-        for number, _ in matcher.find(word_keys(text)):
-            rows[number].append(row)
+    if not terms:
+        return []
+    association = Association(examples)
     return [
         Suspect(
             term,
@@ -170,6 +148,6 @@ def describe_terms(examples: Examples, terms: Sequence[str]) -> list[Suspect]:
             association.counts(found).tolist(),
             float(association.measure(np.zeros_like(found), found)[0][0]),
         )
-        for term, found in zip(terms, map(np.array, rows), strict=True)
+        for term, found in zip(terms, holders(examples, terms), strict=True)
         if len(found)
     ]

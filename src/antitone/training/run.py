@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 from antitone.config import Config
-from antitone.model.model import Model, Neutralised
+from antitone.model.model import Model
 from antitone.networks.modules.hardware import computing_in
 from antitone.progress import Display
 from antitone.text.candidates import Candidates
@@ -28,7 +28,6 @@ class Run:
     open_start: Callable[[], Model] | None = None  # gives the ready or saved model to carry on from
     checkpoints: Checkpoints | None = None
     curves: list[dict[str, Any]] = field(default_factory=list)  # one row for each epoch of each phase
-    neutralised: list[Neutralised] = field(default_factory=list)
     shared: dict[Any, Any] = field(default_factory=dict)  # work that other runs on this data can reuse
 
     @contextmanager

@@ -48,4 +48,5 @@ class ClassifierTrainer:
 
     def _validate(self) -> loop.Figures:
         with self.run.precision():
-            return dev_figures(self.classifier.logits(self._dev_tokens), self._dev.labels, self._dev.weights)
+            logits = self.classifier.logits(self._dev_tokens)
+        return dev_figures(logits, self._dev.labels, self._dev.weights, self._dev.offsets)

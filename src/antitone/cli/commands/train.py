@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     "--shortcut", "shortcuts", multiple=True, metavar="TERM", help="A term for robust to neutralise as well."
 )
 @click.option("--exempt", multiple=True, metavar="TERM", help="A term for robust to leave alone.")
+@options.confounder
 @settings.given(AUTO)
 @settings.data_dir
 @settings.resume
@@ -42,6 +43,7 @@ def train(
     data_dir: Path | None,
     resume: bool,
     reading: Reading,
+    confounder: str | None,
     **flags: Any,
 ) -> None:
     """Train a classifier on labelled texts, and save it."""
@@ -52,17 +54,21 @@ def train(
 
     given = {name: value for name, value in flags.items() if value not in (None, ())}
     config = Config.resolve(shared | given)
-    if config.method != "robust" and {"shortcuts", "exempt"} & given.keys():
-        raise InputError(f"--shortcut and --exempt are for --method robust, and this is {config.method}.")
+    if config.method != "robust" and (confounder or {"shortcuts", "exempt"} & given.keys()):
+        raise InputError(
+            f"--shortcut, --exempt and --confounder are for --method robust, and this is {config.method}."
+        )
     source = config.start_from or config.encoder
     check_destination(
         output, Path(source) if config.start_from or (is_trained(source) and Path(source).is_dir()) else None
     )
     data, dev, _ = resolve_splits(data, data_dir, dev)
-    examples = read_examples(data, reading, note=note)
+    examples = read_examples(data, reading, note=note, confounder=confounder)
     if not reading.labels:
         examples = oriented(examples, note, grouped=bool(reading.classes))
-    held_out = read_examples([dev], reading, scale=examples.scale, note=note) if dev else None
+    held_out = (
+        read_examples([dev], reading, scale=examples.scale, note=note, confounder=confounder) if dev else None
+    )
 
     # Only now that the input is known to be good does the user wait for torch.
     from antitone.methods.fitting import fit_model
@@ -98,17 +104,7 @@ def finish(model: Model, output: Path) -> None:
         return
     save_model(model, output)
     discard_checkpoints(checkpoints_of(output))
-    if model.neutralised:
-        click.echo(describe_neutralised(model))
     summary, warnings = verdict(Scores.restore(model.dev_scores))
     compared = [str(Comparison(**model.against_start))] if model.against_start else []
-    for line in (f"Saved {output}. {summary}", *warnings, *compared):
+    for line in (*model.account, f"Saved {output}. {summary}", *warnings, *compared):
         click.echo(printable(line))
-
-
-def describe_neutralised(model: Model) -> str:
-    lines = [f"Neutralised {len(model.neutralised)} shortcuts (keep one with --exempt):"]
-    for label in model.scale.names:
-        if terms := [f"{each.term} ({each.count:,})" for each in model.neutralised if each.label == label]:
-            lines.append(printable(f"  went with {label}: {', '.join(terms)}"))
-    return "\n".join(lines)

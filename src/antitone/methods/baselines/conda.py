@@ -31,7 +31,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
 
     classifier = plain.create(list(run.words), train, run)
     Resampling(classifier, choices, resample, train, dev, run).train()
-    return calibrated(classifier, dev, run)[0]
+    return calibrated(classifier, dev, run)
 
 
 def vary(forms: np.ndarray, others: Alternatives, share: float, random: np.random.Generator) -> np.ndarray:

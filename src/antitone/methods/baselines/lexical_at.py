@@ -33,7 +33,7 @@ _MEMORY = 0.9  # of the running mean, for each batch
 def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     classifier = plain.fit(train, dev, run).classifier
     Adversary(classifier, train, dev, run).train()
-    return calibrated(classifier, dev, run)[0]
+    return calibrated(classifier, dev, run)
 
 
 class RunningReward:

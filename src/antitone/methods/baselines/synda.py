@@ -21,7 +21,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
     choices = Choices(train.texts, lambda key: run.candidates.related(key).synonyms[:_RANKS])
     classifier = plain.create(choices.by_frequency(run.words, originals=True), train, run)
     Resampling(classifier, choices, lambda row, random: vary(choices, row, random), train, dev, run).train()
-    return calibrated(classifier, dev, run)[0]
+    return calibrated(classifier, dev, run)
 
 
 def vary(choices: Choices, row: int, random: np.random.Generator) -> np.ndarray:

@@ -27,7 +27,7 @@ def fit(train: Examples, dev: Examples, run: Run) -> SinglePredictor:
         BalancedLoss(train.labels, run, train.weights),
     )
     _Adversarial("classifier", classifier, train.texts, loss, dev, run.config.epochs, run).train()
-    return calibrated(classifier, dev, run)[0]
+    return calibrated(classifier, dev, run)
 
 
 class _Adversarial(ClassifierTrainer):

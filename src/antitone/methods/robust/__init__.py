@@ -1,1 +1,1 @@
-"""The default method. Start with `fit`."""
+"""The default method. Start with `setting_aside`, and then `fit`."""

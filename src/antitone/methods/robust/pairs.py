@@ -1,62 +1,39 @@
-"""Make checked counterfactuals of training texts, sentence by sentence."""
+"""An optional second phase, on the training texts and `augment`'s checked rewrites of them."""
 
-from collections.abc import Sequence
-from itertools import groupby, islice
+from dataclasses import replace
 
 import numpy as np
 
-from antitone.data.examples import Examples
-from antitone.methods.robust.editor import Draft, Editor, draft, reward_editor
-from antitone.methods.robust.usage import Usage
+from antitone.data.examples import Examples, members
 from antitone.model.model import Model
-from antitone.rewriting.cached_model import CachedModel
-from antitone.text.edits import apply_edits
-from antitone.text.sentences import sentences
+from antitone.networks.classifier import SinglePredictor
+from antitone.rewriting.augmentation import augment
 from antitone.training import distributed
+from antitone.training.losses import PairLoss
 from antitone.training.run import Run
-
-_UNDONE = 1.0  # in mean sentences' worth of log-odds for the old side: a lone sentence must change sides
-_AT_ONCE = 500  # texts, whose drafts are far larger than they are
+from antitone.training.trainer import ClassifierTrainer
 
 
-def counterfactuals(train: Examples, rows: Sequence[int], checker: Model, run: Run) -> dict[int, str]:
-    """A rewrite to the other side, for those of `rows` that get one. The generator learns on the first."""
-    sides, cached, editor = train.scale.sides[train.labels].tolist(), CachedModel(checker), Editor()
-    usage = Usage(train.texts, sides)
-
-    def drafts(owners: Sequence[int], limit: int | None = None) -> list[tuple[int, Draft]]:
-        spans = ((row, span) for row in owners for span in sentences(train.texts[row]))
-        parts = [(row, train.texts[row][start:end]) for row, (start, end) in islice(spans, limit)]
-        leans = cached.on_side([text for _, text in parts], [sides[row] for row, _ in parts]).tolist()
-        return [
-            (row, draft(text, sides[row], lean, usage))
-            for (row, text), lean in zip(parts, leans, strict=True)
-        ]
-
-    lessons = drafts(rows, run.config.reward_sentences)
-    reward_editor(editor, [each for _, each in lessons if each.sites], cached, run)
-    made: dict[int, str] = {}
-    starts = range(0, len(rows), _AT_ONCE)[distributed.rank() :: distributed.size()]
-    with run.seeded("rewrites"), run.display.bar("counterfactuals", 0, len(starts)) as advance:
-        for start in starts:
-            made |= _rewrite(drafts(rows[start : start + _AT_ONCE]), editor, cached)
-            advance()
-    return {row: text for each in distributed.gathered(made) for row, text in each.items()}
-
-
-def _rewrite(owned: list[tuple[int, Draft]], editor: Editor, cached: CachedModel) -> dict[int, str]:
-    """Those whose edits move the checker far enough.
-
-    Its verdict on a whole review would reject the pairs that teach most: those whose untouched sentences are
-    full of the topics that it still leans on. In the difference that the edits make, those cancel out.
-    """
-    drafts = [each for _, each in owned]
-    old, sides = [each.text for each in drafts], np.array([each.side for each in drafts])
-    new = list(map(apply_edits, old, editor.write(drafts)))
-    before, after = (sides * cached.polarities(texts) for texts in (old, new))
-    rewrites = {}
-    for row, group in groupby(range(len(owned)), lambda place: owned[place][0]):
-        places = list(group)
-        if (before[places] - after[places]).sum() > _UNDONE * before[places].clip(0).mean() > 0:
-            rewrites[row] = "".join(new[place] for place in places)
-    return rewrites
+def learn_rewrites(
+    checker: SinglePredictor, train: Examples, dev: Examples, owners: np.ndarray, run: Run
+) -> None:
+    """Rows with one of `owners` are the user's own pair, and get no rewrite."""
+    config, sides = run.config, train.scale.sides[train.labels]
+    if not (run.english and sides.min() < 0 < sides.max()):
+        return
+    with run.seeded("sources") as random:
+        alone = np.flatnonzero((sides != 0) & (np.bincount(owners)[owners] == 1))
+        sources = random.permutation(alone)[: config.most_pairs].tolist()
+    model = Model(checker, train.scale, run.candidates, {}, precision=config.precision)
+    families = augment(model, train.take(sources)) if sources else ()
+    made = {row: versions[1].text for row, versions in zip(sources, families, strict=True) if versions[1:]}
+    made = distributed.agreed(made)
+    run.display.say(f"{len(made):,} of {len(sources):,} texts got a checked counterfactual")
+    if not made:
+        return
+    if train.offsets is not None:  # a pair is balanced already
+        train = replace(train, offsets=train.offsets * ~np.isin(np.arange(len(train)), list(made))[:, None])
+    weights, texts = train.weights_with(made), [*train.texts, *made.values()]
+    loss = PairLoss(train.labels, -sides[list(made)], train.scale.sides, run, weights, train.offsets)
+    bundles = members([*owners, *made])
+    ClassifierTrainer("pairs", checker.classifier, texts, loss, dev, config.pair_epochs, run, bundles).train()

@@ -1,4 +1,4 @@
-"""Dual prediction with a single classifier."""
+"""Dual prediction with a single classifier, which some saved models of format 1 use."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
