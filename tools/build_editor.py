@@ -12,7 +12,6 @@ from pathlib import Path
 from random import Random
 
 import torch
-from antitone.training.progress import Display
 from editor import pairs
 from editor.reinforcement import choices, reinforce
 from editor.warm_up import Course, warm_up
@@ -22,6 +21,7 @@ from antitone.config import Config
 from antitone.networks.modules.adapters import attach_adapter, extract_adapter
 from antitone.networks.modules.hardware import choose_device, has_fast_bfloat16
 from antitone.networks.modules.t5 import open_t5
+from antitone.progress import Display
 from antitone.rewriting.editor.network import EditorNetwork
 from antitone.rewriting.editor.opening import ADAPTER, FLAN_T5, open_prompter
 from antitone.rewriting.editor.prompts import Prompter
@@ -32,7 +32,7 @@ from antitone.training.checkpoints import Checkpoints
 from antitone.training.run import Run
 
 RANK = 8
-REWARDED = 900  # sentences
+REWARDED = 700  # sentences
 HELD_OUT = 40  # one in so many of our pairs
 
 

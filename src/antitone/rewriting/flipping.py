@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 Writer: TypeAlias = Union["Editor", Filler, None]
 MAX_REWRITES = 50
 # The least quality of the editor's drafts. To a classifier, a clumsy reversal is of more use than none.
-_READING_QUALITY, _TRAINING_QUALITY = 0.55, 0.3
+_READING_QUALITY, _TRAINING_QUALITY = 0.65, 0.3
 
 
 def flip(
