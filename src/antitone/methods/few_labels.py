@@ -20,6 +20,7 @@ from antitone.training.run import Run
 _PENALTIES = (30.0, 8.0, 2.0, 0.5, 0.1, 0.02)  # on the squared change, strongest first
 _SCALE_PENALTY = 4.0  # on the squared log of the factor on the old logits
 _FOLDS = 5
+_CLEARLY = 2.0  # standard errors
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ class _Rows:
         return _Rows(*(each[kept] for each in vars(self).values()))
 
     @property
-    def balanced(self) -> np.ndarray:
-        """Weights with a mean of 1 under which the classes count equally."""
-        return relative(self.weights / np.bincount(self.labels, self.weights)[self.labels], len(self.labels))
+    def log_shares(self) -> np.ndarray:
+        """Added to the logits in fitting and left out after, so that the head takes the classes as equal."""
+        return np.log(1 + np.bincount(self.labels, self.weights, self.logits.shape[1]))
 
 
 @dataclass(frozen=True)
@@ -88,7 +89,7 @@ def _folds(train: Examples, run: Run) -> np.ndarray:
 
 
 def _best_head(rows: _Rows) -> _Head:
-    """Under the strongest penalty whose held-out loss is within a standard error of the best one's."""
+    """Under the strongest penalty whose held-out loss is not clearly above the best one's."""
     losses = np.zeros((len(_PENALTIES), len(rows.labels)))
     for fold in np.unique(rows.folds) if np.ptp(rows.folds) else ():
         held = rows.folds == fold
@@ -98,7 +99,7 @@ def _best_head(rows: _Rows) -> _Head:
             losses[place, held] = -log_probs[range(len(log_probs)), unseen.labels]
     losses *= rows.balanced
     worse = losses - losses[losses.mean(1).argmin()]
-    close = worse.mean(1) <= worse.std(1) / len(rows.labels) ** 0.5
+    close = worse.mean(1) <= _CLEARLY * worse.std(1) / len(rows.labels) ** 0.5
     return _fitted(rows, _PENALTIES[close.argmax()])
 
 
