@@ -42,7 +42,10 @@ def test_partitions_go_to_one_table_in_order_or_to_a_folder(plain, parts, tmp_pa
     run("predict", model, parts, "-o", tmp_path / "out")
     rows = (tmp_path / "all.csv").read_text().splitlines()[1:]
     assert [row[:5] for row in rows] == [f"{part:02}{row:03}" for part in range(12) for row in range(100)]
-    assert (tmp_path / "out" / "year=1" / "part.10.csv").read_text().splitlines()[1:] == rows[1000:1100]
+    source = f",{(parts / 'year=1' / 'part.10.csv').as_posix()},"
+    assert all(source in row for row in rows[1000:1100])
+    own = (tmp_path / "out" / "year=1" / "part.10.csv").read_text().splitlines()[1:]
+    assert own == [row.replace(source, ",") for row in rows[1000:1100]]
     (parts / "year=1" / "part.3.csv").unlink()
     for output, message in [
         (tmp_path / "out", "which this run would not write"),
@@ -83,9 +86,9 @@ def test_a_cluster_gives_each_row_once_though_a_worker_is_killed(dual, parts, tm
     ours, theirs = (
         list(csv.reader((tmp_path / name).read_text().splitlines())) for name in ("dask.csv", "local.csv")
     )
-    assert [row[:3] for row in ours] == [row[:3] for row in theirs]
-    assert [float(row[3]) for row in ours[1:]] == pytest.approx(
-        [float(row[3]) for row in theirs[1:]], abs=1e-5
+    assert [row[:4] for row in ours] == [row[:4] for row in theirs]
+    assert [float(row[4]) for row in ours[1:]] == pytest.approx(
+        [float(row[4]) for row in theirs[1:]], abs=1e-5
     )
 
 

@@ -191,7 +191,8 @@ def test_training_never_replaces_the_model_that_it_starts_from(data, plain, tmp_
 def test_predict_refuses_what_it_cannot_do(data, model):
     for arguments, message in [
         ([model], "one source"),
-        ([data, "--text", "a"], "not a model"),
+        ([data, "--text", "a"], "one source"),
+        ([model.with_name("modle"), "--text", "a"], "not a model"),
         ([model, data, "-o", data], "overwrite"),
         ([model, data, "--labels", "positive,negative"], "labels run negative, positive"),
     ]:

@@ -110,4 +110,5 @@ def test_saved_settings_name_no_folder_of_the_users(encoder_folders, tmp_path):
     )
     for file in (tmp_path / "next").glob("*.json"):
         assert tmp_path.parent.name not in file.read_text()
-    assert load(tmp_path / "next").encoder == f"./{Path(encoder).name}"
+    assert load(tmp_path / "first").encoder == f"./{Path(encoder).name}"
+    assert load(tmp_path / "next").encoder == "./first"

@@ -46,8 +46,8 @@ class _Head:
     scale: float
     change: np.ndarray  # [width, classes]
 
-    def log_probs(self, rows: _Rows) -> np.ndarray:
-        return log_softmax(self.scale * rows.logits + rows.features @ self.change + rows.offsets, axis=1)
+    def log_probs(self, rows: _Rows, offsets: np.ndarray | float = 0.0) -> np.ndarray:
+        return log_softmax(self.scale * rows.logits + rows.features @ self.change + offsets, axis=1)
 
 
 def fit(train: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
@@ -68,8 +68,7 @@ def fit(train: Examples, run: Run) -> tuple[SinglePredictor, np.ndarray]:
     held_out = log_softmax(logits.astype(np.float64), axis=1)
     for fold in np.unique(rows.folds) if np.ptp(rows.folds) else ():
         held = rows.folds == fold
-        with_offsets = _best_head(rows.take(~held)).log_probs(rows.take(held))
-        held_out[held] = log_softmax(with_offsets - offsets[held], axis=1)
+        held_out[held] = _best_head(rows.take(~held)).log_probs(rows.take(held))
 
     best, head = _best_head(rows), classifier.module.head
     change = basis @ best.change[:-1]
@@ -95,9 +94,9 @@ def _best_head(rows: _Rows) -> _Head:
         held = rows.folds == fold
         known, unseen = rows.take(~held), rows.take(held)
         for place, penalty in enumerate(_PENALTIES):
-            log_probs = _fitted(known, penalty).log_probs(unseen)
+            log_probs = _fitted(known, penalty).log_probs(unseen, unseen.offsets + known.log_shares)
             losses[place, held] = -log_probs[range(len(log_probs)), unseen.labels]
-    losses *= rows.balanced
+    losses *= rows.weights
     worse = losses - losses[losses.mean(1).argmin()]
     close = worse.mean(1) <= _CLEARLY * worse.std(1) / len(rows.labels) ** 0.5
     return _fitted(rows, _PENALTIES[close.argmax()])
@@ -105,13 +104,15 @@ def _best_head(rows: _Rows) -> _Head:
 
 def _fitted(rows: _Rows, penalty: float) -> _Head:
     shape = rows.features.shape[1], rows.logits.shape[1]
-    weights, truth = rows.balanced[:, None], np.eye(shape[1])[rows.labels]
+    weights, truth = rows.weights[:, None], np.eye(shape[1])[rows.labels]
+    offsets = rows.offsets + rows.log_shares
 
     def head(point: np.ndarray) -> _Head:
         return _Head(float(np.exp(point[0])), point[1:].reshape(shape))
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        log_probs, pull = head(point).log_probs(rows), np.r_[_SCALE_PENALTY * point[0], penalty * point[1:]]
+        log_probs = head(point).log_probs(rows, offsets)
+        pull = np.r_[_SCALE_PENALTY * point[0], penalty * point[1:]]
         error = weights * (np.exp(log_probs) - truth)
         gradient = np.r_[np.exp(point[0]) * (error * rows.logits).sum(), (rows.features.T @ error).ravel()]
         return point @ pull / 2 - (weights * truth * log_probs).sum(), gradient + pull

@@ -16,7 +16,7 @@ from antitone.model.sharing import without_folders
 from antitone.model.structure import PREDICTORS, SUFFIX, describe, graph_files, networks, with_graphs
 from antitone.networks.classifier import Classifier
 from antitone.setting import MANIFEST
-from antitone.text.candidates import Candidates
+from antitone.text.candidates import FUNCTION_WORDS, Candidates
 from antitone.text.language import is_foreign
 from antitone.text.lexicon import Lexicon
 
@@ -146,9 +146,11 @@ def _open(path: Path, manifest: dict[str, Any]) -> Model:
 def _missing_from_format_1(manifest: dict[str, Any], candidates: Candidates) -> dict[str, Any]:
     """It lists its words commonest first, and its dev set has the classes in their training shares."""
     sizes = [each["support"] for each in manifest["dev_scores"].get("per_class", {}).values()]
-    commonest = " ".join(list(candidates.counts)[:40])
+    commonest = list(candidates.counts)[:40]
+    # Few other languages share so many of English's words of grammar, and the detector is slow to load.
+    english = len(FUNCTION_WORDS.intersection(commonest)) >= 8 or not is_foreign(" ".join(commonest))
     return {
-        "english": not is_foreign(commonest),
+        "english": english,
         "class_sizes": sizes or None,
         "scripts": None,
         "against_start": None,

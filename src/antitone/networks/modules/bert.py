@@ -36,7 +36,8 @@ def open_bert(model: Pinned) -> tuple[SubwordTokenizer, TransformerEncoder]:
         Tokenizer.from_file(str(model.file("tokenizer.json"))), config["pad_token_id"]
     )
     weights = load_file(model.file("model.safetensors"))
-    return tokenizer, from_bert(config, weights, 0, config["max_position_embeddings"], 0.0)
+    with torch.device("meta"):  # drawing first weights would take longer than reading these
+        return tokenizer, from_bert(config, weights, 0, config["max_position_embeddings"], 0.0)
 
 
 def from_bert(
@@ -52,10 +53,8 @@ def from_bert(
     for ours, theirs in _names(config["num_hidden_layers"]).items():
         weights[ours] = torch.cat([source[name] for name in theirs])
     shape = {ours: config[theirs] for ours, theirs in _SHAPE.items()}
-    with torch.device("meta"):  # drawing first weights would take longer than reading these
-        encoder = TransformerEncoder(
-            words=len(weights["embedding.weight"]), window=window, dropout_rate=dropout_rate, **shape
-        )
+    words = len(weights["embedding.weight"])
+    encoder = TransformerEncoder(words=words, window=window, dropout_rate=dropout_rate, **shape)
     encoder.load_state_dict(weights, assign=True)
     return encoder
 
