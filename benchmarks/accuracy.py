@@ -85,7 +85,7 @@ def measure(seed: int) -> dict[str, Any]:
         original = dual.original.decide(test.texts).log_probs
         figures |= {
             "plain": accuracy(original),
-            "tau": dual.tau,
+            "weight" if hasattr(dual, "weight") else "tau": getattr(dual, "weight", dual.tau),
             "flip_rate": min(epochs, key=lambda row: row["dev_loss"])["flip_rate"],
             "mean_reinforcement_epoch_seconds": fmean(row["seconds"] for row in epochs),
             "slowest_reinforcement_epoch_seconds": max(row["seconds"] for row in epochs),

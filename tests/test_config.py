@@ -58,3 +58,18 @@ def test_only_the_paper_preset_tunes_pretrained_word_vectors(preset, encoder_fol
     config = Config.resolve({"encoder": encoder_folders["bert"], "preset": preset})
     table = new_classifier(config, 2, []).module.encoder.word_table()
     assert table.weight.requires_grad == (preset == "paper")
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, ("blend", 8)),
+        ({"tau": 0.8}, ("switch", 32)),
+        ({"dual_form": "switch"}, ("switch", 32)),
+        ({"preset": "paper"}, ("switch", 32)),
+        ({"encoder": "intfloat/e5-small-v2", "tau": 0.8}, ("switch", 4)),
+    ],
+)
+def test_the_lstms_rcda_blends_unless_the_papers_rule_is_asked_for(settings, expected):
+    config = Config.resolve({"method": "rcda", "encoder": "lstm"} | settings)
+    assert (config.dual_form, config.samples) == expected

@@ -109,6 +109,8 @@ class Config(RobustSettings, RcdaSettings, SelectorSettings, WordSentimentSettin
         if values.get("preset") == "paper":
             second = values.get("method") in SECOND_PAPER
             cases += ["second_paper"] if second else ["paper", f"paper_{cases[0]}"]
+        if values.get("dual_form") == "switch" or values.get("tau") is not None:
+            cases.insert(0, "switch")
         defaults = {
             name: each.metadata["cases"][case]
             for case in cases

@@ -28,7 +28,8 @@ def setting(
 ) -> Any:
     """`default` is the LSTM's. `cases` are the defaults for a `transformer` or a `pretrained` encoder, for a
     `trained` one (a ready model, or a saved one on a pretrained encoder), and under `--preset paper`: RCDA's
-    `paper`, `paper_lstm` and `paper_pretrained`, or the `second_paper`.
+    `paper`, `paper_lstm` and `paper_pretrained`, or the `second_paper`. Any of those beats `switch`, the case
+    of a user who asks for Eq. 9.
     """
     return field(default=default, metadata={"range": (low, high), "choices": choices, "cases": cases})
 

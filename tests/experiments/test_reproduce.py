@@ -41,9 +41,9 @@ def test_one_command_fills_every_study_and_says_what_was_not_run(data_dir, tmp_p
     results, written = read_results(tmp_path / "out"), (tmp_path / "out" / "results.md").read_text("utf-8")
     assert results.keys() == STUDIES.keys() and result.stdout in written
     cells = {study: found["lstm"]["sst2"] for study, found in results.items()}
-    assert cells["table4"]["RCDA"]["values"] == cells["table1"]["rcda"]["values"]
+    assert cells["table4"]["RCDA"]["values"] == cells["table1"]["rcda (switch)"]["values"]
     assert cells["figure3"]["3"]["values"] == cells["table4"]["RCDA-ant"]["values"]
-    assert f"| rcda | {cells['table1']['rcda']['values'][0]:.2f} (82.97) | not run (42.35) |" in written
+    assert f"| plain | {cells['table1']['plain']['values'][0]:.2f} (80.28) | not run (39.97) |" in written
     assert "epochs=1: sst2." in written and "bert-large-uncased: not run." in written
     assert "movie" in cells["table2"] and (tmp_path / "out" / "figure2.svg").exists()
 

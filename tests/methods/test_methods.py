@@ -82,6 +82,7 @@ def test_the_trained_generator_reverses_more_than_random_candidates():
         classifier = small(
             "rcda",
             generator=generator,
+            dual_form="switch",
             candidates=20,
             generator_learning_rate=0.02,
             sides="antonymous",

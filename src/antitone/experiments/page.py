@@ -17,7 +17,8 @@ _OPENING = """# The RCDA paper's results, rerun
 
 `antitone reproduce` writes this page from `results.json`. A cell holds our figure, with the standard
 deviation of its seeds if it has several, and the published figure in brackets.
-Our Yelp sample is not the paper's."""
+Our Yelp sample is not the paper's. In Table 1, `rcda` is the encoder's default form: `blend` for the LSTM,
+and otherwise the paper's `switch`. The other tables and the figures are of `switch`, unless they say."""
 _SECTIONS = {
     "table1": ("Table 1: test accuracy", f"† differs from `plain` at p < {LEVEL}, in a paired test."),
     "table2": (

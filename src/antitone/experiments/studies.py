@@ -1,7 +1,7 @@
 """Each table and figure of the RCDA paper, for one data set. A study yields its rows as it finishes them."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean
@@ -13,6 +13,7 @@ from antitone.data.examples import Examples
 from antitone.experiments.comparison import compare
 from antitone.experiments.published import TABLE_2
 from antitone.experiments.runs import Runs, Trained
+from antitone.experiments.significance import paired_p_value
 from antitone.methods.baselines import agc, dsa
 from antitone.methods.baselines.regression import word_weights
 from antitone.methods.fitting import start_run
@@ -33,10 +34,19 @@ class Setup:
     seeds: Sequence[int]
     say: Callable[[str], None]
 
+    def rcda(self, seed: int, **own: Any) -> Trained:
+        """In the form that the paper's claims are about, unless the user has set one."""
+        return self.runs.trained("rcda", seed, dual_form=self.runs.settings.get("dual_form", "switch"), **own)
+
+    def right(self, runs: Iterable[Trained], antonymous: bool = False) -> np.ndarray:
+        """[runs, test texts], 1 where the label is right."""
+        return np.array(
+            [run.log_probs(self.test, antonymous).argmax(1) == self.test.labels for run in runs], float
+        )
+
     def accuracies(self, antonymous: bool, **own: Any) -> dict[str, Any]:
-        runs = [self.runs.trained("rcda", seed, **own) for seed in self.seeds]
-        right = [run.log_probs(self.test, antonymous).argmax(1) == self.test.labels for run in runs]
-        return {"values": [round(100 * float(each.mean()), 2) for each in right]}
+        right = self.right((self.rcda(seed, **own) for seed in self.seeds), antonymous)
+        return {"values": [round(100 * each, 2) for each in right.mean(1).tolist()]}
 
 
 def table_1(setup: Setup) -> Rows:
@@ -52,12 +62,17 @@ def table_1(setup: Setup) -> Rows:
                 "p_value": result.p_value and round(result.p_value, 4),
             },
         )
+        if method == "rcda" and setup.rcda(setup.seeds[0]).folder.name not in entry.models:
+            gaps = setup.right(map(setup.rcda, setup.seeds))
+            gaps -= setup.right(setup.runs.trained("plain", seed) for seed in setup.seeds)
+            p_value = round(paired_p_value(gaps, setup.test.families()), 4)
+            yield "rcda (switch)", setup.accuracies(False) | {"p_value": p_value}
 
 
 def table_2(setup: Setup) -> Rows:
     train = setup.runs.train
     train = train.take(np.flatnonzero(train.scale.sides[train.labels]))
-    run, sides = setup.runs.trained("rcda", setup.seeds[0]), train.scale.sides[train.labels]
+    run, sides = setup.rcda(setup.seeds[0]), train.scale.sides[train.labels]
     before = word_weights(train.texts, sides)
     after = word_weights([*train.texts, *_rewrites(run, train.texts)], np.concatenate([sides, -sides]))
     for word in TABLE_2:
@@ -87,7 +102,7 @@ def table_3(setup: Setup) -> Rows:
     for name, rewrites in (("dsa", dsa.rewrites), ("agc", agc.rewrites)):
         made = rewrites(runs.train, start_run(runs.train, runs.config(name, seed), runs.verbose))
         yield name, {"values": [distinct_2([made.get(row, text) for row, text in enumerate(texts)])]}
-    yield "rcda", {"values": [distinct_2(_rewrites(runs.trained("rcda", seed), texts))]}
+    yield "rcda", {"values": [distinct_2(_rewrites(setup.rcda(seed), texts))]}
 
 
 def distinct_2(texts: Sequence[str]) -> float:
@@ -104,7 +119,7 @@ def table_4(setup: Setup) -> Rows:
 
 def table_5(setup: Setup) -> Rows:
     """The results keep an example's row and changed words. Its text, not ours to share, is only said."""
-    test, model = setup.test, setup.runs.trained("rcda", setup.seeds[0]).open()
+    test, model = setup.test, setup.rcda(setup.seeds[0]).open()
     assert isinstance(model.predictor, DualPredictor)
     alone, counts = model.predictor.original.decide(test.texts).log_probs.argmax(1), _counts(setup)
     tally: Counter[tuple[str, bool]] = Counter()

@@ -10,10 +10,17 @@ class RcdaSettings:
     lexicon: str | None = setting(None)  # a table to use in place of WordNet's
     # Switch: the paper's. Blend: the generator drops negations and offers only antonyms, the antonymous side
     # also learns and reads the texts themselves, and the two sides' answers are mixed.
-    dual_form: str = setting("switch", choices=("switch", "blend"))
+    dual_form: str = setting(
+        "blend",
+        choices=("switch", "blend"),
+        switch="switch",
+        transformer="switch",
+        pretrained="switch",
+        paper="switch",
+    )
     candidates: int = setting(3, 1, 100)  # K
     # For a pretrained encoder, scoring a sample costs a third of training on it, so 32 would take hours.
-    samples: int = setting(32, 2, 1024, transformer=8, pretrained=4, paper=32)  # M
+    samples: int = setting(8, 2, 1024, switch=32, transformer=8, pretrained=4, paper=32)  # M
     generator: str = setting("policy", choices=("policy", "random"))  # random: the paper's ablation
     sides: str = setting("both", choices=("both", "antonymous"))  # antonymous: the paper's ablation
     generator_size: int = setting(64, 1, 4096, paper=300)
