@@ -79,6 +79,11 @@ def test_a_users_themes_are_the_only_ones(plain, report):
     assert "parking" in own.to_html()
 
 
+def test_a_users_theme_takes_its_synonyms(plain):
+    own = plain.themes(["The salary is bad.", "The room is good."] * 5, themes=["pay"])
+    assert counts(own) == {"pay": (0, 5)}
+
+
 def test_themes_from_a_sample_count_every_review(plain, report, monkeypatch):
     monkeypatch.setattr(analysis, "SAMPLE_REVIEWS", 60)
     sampled = plain.themes(TEXTS)

@@ -60,6 +60,11 @@ def usage(key: str) -> Usage:
     return Usage(lemmas["NOUN" if noun > 0.1 else uses.most_common(1)[0][0]], noun, verb, adjective, judges)
 
 
+def synonyms(noun: str) -> list[str]:
+    entry = _lexicon().entry(usage(noun.lower()).lemma, "NOUN")
+    return entry.synonyms if entry else []
+
+
 def is_verb(before: str, key: str) -> bool:
     """By its ending and the word before it."""
     word = usage(key)

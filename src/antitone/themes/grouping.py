@@ -8,6 +8,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial import distance
 
 from antitone.themes.encoder import unit
+from antitone.themes.grammar import synonyms
 from antitone.themes.naming import Terms, lemmas
 from antitone.themes.vocabulary import SUBSTANCE
 
@@ -15,6 +16,7 @@ NO_THEME = -1
 _SEEDS = 150  # words
 _WORTH = 0.005  # the least that a theme must add to the mean cosine of all opinions with their centres
 _RELATED = 0.25  # the cosine below which two themes never join
+_DISTINCT = 0.3  # the cost for each opinion of the smaller theme, above which they never do
 _TWINS = 0.35  # the likeness at which two themes are one
 _NEAR = 0.24  # the cosine within which an opinion belongs to a theme
 _LEAST_SHARE = 0.008  # of the opinions, in a theme
@@ -25,8 +27,10 @@ _CENTRING = 0.9  # the part of the mean vector that is removed: all of it would 
 _SAID = 0.3  # added to the cosine of an opinion that says the name of a user's theme
 _UNASKED = 0.2  # taken from the cosine with a found theme that is part of none of a user's
 _NAME_WEIGHT = 10  # the number of opinions that a theme's name counts for
-_MATCH = 0.28  # the likeness at which a found theme is part of a user's
+_MATCH = 0.22  # the likeness at which a found theme is part of a user's
 _ROUNDS = 4
+
+_Keywords = Sequence[set[str]]  # each way to say a name, as lemmas
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class Grouping:
     centres: np.ndarray  # [centres, width]
     owners: np.ndarray  # each centre's theme, or NO_THEME
     meanings: np.ndarray  # [centres, width]: of each centre's chief words
-    keywords: Sequence[frozenset[str]] = ()  # the lemmas that name each of a user's themes
+    keywords: Sequence[_Keywords] = ()  # of a user's themes
 
     def assign(
         self, vectors: np.ndarray, substance: np.ndarray, texts: Sequence[str]
@@ -62,7 +66,7 @@ def find_themes(vectors: np.ndarray, opinions: np.ndarray, terms: Terms) -> Grou
     rows = np.flatnonzero(opinions["substance"] >= SUBSTANCE)
     mean = _CENTRING * vectors[rows].sum(0, np.float32) / max(1, len(rows))
     points, terms, feels = unit(vectors[rows] - mean), terms.of(rows), opinions["side"][rows] != 0
-    least = max(2 if len(rows) < 100 else 4, _LEAST_SHARE * len(rows))
+    least = max(2 if len(rows) < 100 else 4, _LEAST_SHARE * len(rows), min(2 * _LEAST_SHARE * len(rows), 15))
     groups = _joined(points, _seeds(points, terms, min(least, 3)), least)
     sound = [
         place for place, group in enumerate(groups) if len(group) >= least and _is_sound(group, terms, feels)
@@ -82,11 +86,15 @@ def given_themes(
     names: Sequence[str], name_vectors: np.ndarray, found: Grouping, vectors: np.ndarray, terms: Terms
 ) -> Grouping:
     """A user's themes. Each found one joins the user's that it is like, or keeps its opinions out of all."""
-    keywords, vocabulary = [frozenset(lemmas(name)) for name in names], terms.vocabulary
+    vocabulary = terms.vocabulary
+    others = [[word for word in synonyms(name) if word in vocabulary.vectors] for name in names]
+    keywords = [[set(lemmas(each)) for each in (name, *own)] for name, own in zip(names, others, strict=True)]
     said = _saying(terms.texts, keywords)
     sayers = [unit(vectors[column] - found.mean).sum(0) for column in said.T]
     own = unit(_NAME_WEIGHT * unit(unit(vocabulary.toneless(name_vectors)) - found.mean) + sayers)
     meanings = unit(name_vectors - vocabulary.origin)
+    for meaning, words in zip(meanings, others, strict=True):
+        meaning[:] = unit(meaning + sum(vocabulary.vectors[word] for word in words))
     likeness = (found.centres @ own.T + found.meanings @ meanings.T) / 2
     owners = np.where(likeness.max(1) > _MATCH, likeness.argmax(1), NO_THEME)
     return Grouping(
@@ -100,9 +108,12 @@ def given_themes(
     )
 
 
-def _saying(texts: Sequence[str], keywords: Sequence[frozenset[str]]) -> np.ndarray:
-    """[texts, themes]: whether a text has every word of a theme's name."""
-    said = [[bool(each) and each <= own for each in keywords] for own in map(set, map(lemmas, texts))]
+def _saying(texts: Sequence[str], keywords: Sequence[_Keywords]) -> np.ndarray:
+    """[texts, themes]: whether a text has every word of a theme's name, or a synonym."""
+    said = [
+        [any(way and way <= used for way in ways) for ways in keywords]
+        for used in map(set, map(lemmas, texts))
+    ]
     return np.array(said, bool).reshape(len(texts), len(keywords))
 
 
@@ -135,10 +146,10 @@ def _cheapest(sums: np.ndarray, sizes: np.ndarray, least: float, total: int) -> 
     costs = (
         np.add.outer(lengths, lengths) - (np.add.outer(lengths**2, lengths**2) + 2 * products).clip(0) ** 0.5
     )
-    # Two small subjects cost little to join, even if they have nothing in common.
-    costs[(products < _RELATED * np.outer(lengths, lengths)) & (np.minimum.outer(sizes, sizes) >= least)] = (
-        np.inf
-    )
+    # Two small subjects cost little to join, even if they have nothing in common or one is very distinct.
+    smaller = np.minimum.outer(sizes, sizes)
+    apart = (products < _RELATED * np.outer(lengths, lengths)) | (costs > _DISTINCT * smaller)
+    costs[apart & (smaller >= least)] = np.inf
     np.fill_diagonal(costs, np.inf)
     return [*map(int, divmod(costs.argmin(), len(costs)))] if costs.min() <= _WORTH * total else None
 

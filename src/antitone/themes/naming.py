@@ -212,7 +212,7 @@ def _is_plain(word: Usage, vocabulary: Vocabulary) -> bool:
 @lru_cache(maxsize=1 << 14)
 def _as_quality(name: str) -> str:
     """The noun for an adjective, such as "reliability", where the lexicon has one."""
-    endings = ("ble", "bility"), ("nt", "nce"), ("nt", "ncy"), ("", "ty"), ("", "liness")
+    endings = ("ble", "bility"), ("nt", "nce"), ("nt", "ncy"), ("", "ty"), ("", "liness"), ("te", "teness")
     nouns = (name.removesuffix(old) + new for old, new in endings if name.endswith(old))
     fitting = (noun for noun in nouns if usage(noun).known and usage(noun).noun)
     return next(fitting, name) if usage(name).adjective > 0.3 else name

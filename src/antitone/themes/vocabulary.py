@@ -121,7 +121,7 @@ def _brand_words(brands: Sequence[str]) -> set[str]:
     shared = Counter(word for name in names for word in set(name) if word.noun)
     spellings = [*names, *([word for word in name if word.has_meaning] for name in names)]
     initials = {"".join(word.lemma[0] for word in name) for name in spellings if name}
-    return {each for each in initials if not usage(each).known} | {
+    return {each for each in initials if len(each) > 2 or not usage(each).known} | {
         word.lemma for word, count in shared.items() if not word.known or count > max(1, len(names) / 2)
     }
 
