@@ -55,7 +55,7 @@ def reviews(sources: Sources, draw: random.Random) -> Mixture:
 
 
 def ratings(sources: Sources, draw: random.Random) -> Mixture:
-    """Plain, mixed reviews under the rating that their writers would give, beside a little of all the rest."""
+    """Mixed reviews under the rating that their writers would give, beside a little of all the rest."""
     written = sources.written(*REVIEWS, "phrasing", "emoji")
     return {
         "written": written + 2 * sources.written(*RATED),

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from antitone.networks.modules.dropout import dropout
 from antitone.networks.modules.encoder import Encoder, exporting
-from antitone.networks.modules.prefix_tree import pooled_states
+from antitone.networks.modules.lstm.prefix_tree import pooled_states
 from antitone.networks.tokenizers import UNKNOWN
 
 # With fewer rows than this, or on a GPU, the fused kernel beats a loop over words.
