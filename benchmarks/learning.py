@@ -122,7 +122,7 @@ def setfit() -> None:
     from setfit import SetFitModel, Trainer, TrainingArguments
 
     figures = {}
-    for field in FIELDS:
+    for field in arguments.fields:
         known, scored = parts(field)
         sample = drawn(known, _FEW, seed=0)
         model = SetFitModel.from_pretrained(
@@ -170,7 +170,7 @@ if __name__ == "__main__":
     parser.add_argument("cases", nargs="+", choices=cases)
     parser.add_argument("--dev", action="store_true")
     parser.add_argument("--released", type=Path)
-    parser.add_argument("--fields", nargs="+", default=FIELDS, help="For `many`.")
+    parser.add_argument("--fields", nargs="+", default=FIELDS, help="For `setfit` and `many`.")
     parser.add_argument("--rows", type=int, default=10**6, help="The most that `many` learns from.")
     parser.add_argument("--set", action="append", default=[], type="--set={}".format, help="For `many`.")
     arguments = parser.parse_args()

@@ -10,7 +10,6 @@ from ready.teaching import Mixture
 from antitone.text.emoji import TONES, emoji_spellings
 
 REVIEWS = ("services", "products", "experiences", "accounts", "typical")
-RATED = ("workplaces", "health", "hurried")
 
 
 @dataclass(frozen=True)
@@ -54,21 +53,6 @@ def reviews(sources: Sources, draw: random.Random) -> Mixture:
     }
 
 
-def ratings(sources: Sources, draw: random.Random) -> Mixture:
-    """Mixed reviews under the rating that their writers would give, beside a little of all the rest."""
-    written = sources.written(*REVIEWS, "phrasing", "emoji")
-    return {
-        "written": written + 2 * sources.written(*RATED),
-        "emoji": _emoji(written, draw),
-        "tweets": draw.sample(sources.tweets(), 22_000),
-        "sst": draw.sample(sources.sst(), 4_000),
-        "hard": draw.sample(sources.hard_sentences(), 2_500),
-        "restaurants": draw.sample(sources.restaurants(), 2_000),
-        "clothing": draw.sample(sources.clothing(), 1_500),
-        "films": draw.sample(sources.films(), 300),
-    }
-
-
 def languages(sources: Sources, draw: random.Random) -> Mixture:
     """The encoder was taught to give a text and its translation one vector, so English carries over."""
     written = sources.written(*REVIEWS, "phrasing", "emoji")
@@ -84,7 +68,7 @@ def languages(sources: Sources, draw: random.Random) -> Mixture:
 
 
 STAGES = {
-    "base": (Stage("general", general, 1.0), Stage("reviews", reviews, 0.6), Stage("ratings", ratings, 0.35)),
+    "base": (Stage("general", general, 1.0), Stage("reviews", reviews, 0.6)),
     "base-multilingual": (Stage("languages", languages, 1.0),),
 }
 
