@@ -28,6 +28,12 @@ def test_the_verdict_names_the_better_model_and_a_command_for_the_other(report):
     assert report.weakness.command in report.verdict and report.weakness.command in report.to_html()
 
 
+@pytest.mark.parametrize("agreement", [0.1, 0.5])
+def test_a_leaning_model_is_not_recommended_where_its_shortcut_is_reversed_or_gone(leaning, cured, agreement):
+    result = leaning.audit(*branded(200, agreement, seed=6, noise=0), against=cured)
+    assert result.verdict.startswith("Use robust on lstm.")
+
+
 def test_a_model_is_no_better_than_itself_and_has_no_empty_tile(plain):
     result = plain.audit(*reviews(100, seed=2), against=plain)
     assert "may be chance" in result.verdict and "Use " not in result.verdict

@@ -261,6 +261,6 @@ def test_augment_writes_a_file_that_evaluate_reads_as_pairs(model, tmp_path):
 def test_the_demo_cures_a_shortcut_in_real_reviews(tmp_path):
     result = run("demo", "-o", tmp_path / "model", "--report", tmp_path / "audit.html")
     plain, robust = map(float, re.search(r"against a confound +([\d.]+)% +([\d.]+)%", result.stdout).groups())
-    assert robust > plain + 15 and "goes on with LSTMs" in result.stderr
+    assert "Use robust" in result.stdout and robust > plain + 15 and "goes on with LSTMs" in result.stderr
     assert "-> negative:" in result.stdout and "kivara" in (tmp_path / "audit.html").read_text("utf-8")
     assert load(tmp_path / "model").predict(["I love this great Zentro camera"]).tolist() == ["positive"]

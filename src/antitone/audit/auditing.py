@@ -102,9 +102,12 @@ def confounds_of(
 ) -> Confounds:
     """Those of this data, and the terms that the models were trained to ignore."""
     found = find_confounds(examples, Search(models[0].candidates, witness, english, _THRESHOLD, _SUSPECTS))
-    named = {each.term for model in models for each in model.neutralised[:_NEUTRALISED]}
-    others = describe_terms(examples, sorted(named - {each.term for each in found.terms}))
-    return replace(found, terms=found.terms + others)
+    named = {each.term: each.label for model in models for each in model.neutralised[:_NEUTRALISED]}
+    terms, labels = list(found.terms), examples.scale.names
+    for each in describe_terms(examples, sorted(named.keys() - {each.term for each in terms})):
+        by_chance = each.score < _THRESHOLD and named[each.term] in labels  # then training's label stands
+        terms.append(replace(each, label=labels.index(named[each.term])) if by_chance else each)
+    return replace(found, terms=terms)
 
 
 def _is_ready(model: Model, name: str) -> bool:

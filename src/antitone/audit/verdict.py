@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from shlex import quote
 
 import numpy as np
@@ -35,16 +36,23 @@ def ranking(names: Sequence[str], right: Sequence[np.ndarray], against: np.ndarr
         return f"{names[0]} gets {right[0].mean():.1%} of {size:,} text{'s' * (size != 1)} right."
     best, real = _better(*right)
     figures = f"{right[best].mean():.1%} right against {right[1 - best].mean():.1%}"
-    hardy, clear = _better(*(each[against] for each in right))
+    # A model may lean with these texts' confounds or against them, so each is judged by its worse part.
+    parts = {
+        way: rows for way, rows in (("go against a", against), ("go against no", ~against)) if rows.any()
+    }
+    frail, way = min(product((0, 1), parts), key=lambda pair: right[pair[0]][parts[pair[1]]].mean())
+    hardy, clear = _better(*(each[parts[way]] for each in right))
+    clear = clear and hardy != frail and len(parts) > 1
     if real:
         said = f"{names[best]} is more accurate here, with {figures}, and the gap is real."
     else:
         said = f"Overall, {names[best]} has {figures}: on {size:,} texts that gap may be chance."
     if not clear:
         return f"Use {names[best]}. {said}" if real else said
+    ours, theirs = (right[each][parts[way]].mean() for each in (hardy, frail))
     exceptions = (
-        f"On the {against.sum():,} texts that go against a confound, {names[hardy]} is clearly better, with "
-        f"{right[hardy][against].mean():.0%} against {right[1 - hardy][against].mean():.0%}."
+        f"On the {parts[way].sum():,} texts that {way} confound, {names[hardy]} is clearly better, with "
+        f"{ours:.0%} against {theirs:.0%}."
     )
     unless = ", unless your texts will always have these confounds" if real and hardy != best else ""
     return f"Use {names[hardy]}{unless}. {said} {exceptions}"

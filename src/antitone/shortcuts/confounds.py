@@ -30,6 +30,8 @@ _FELT_ALONE, _FELT_IN_PLACE = 1.5, 0.6  # the leans from which a term carries se
 _SHORT = 3  # words of a term that any word of sentiment rules out
 _CONTEXTS, _REACH = 12, 5  # uses of a term that the witness reads, and words on each side
 _BELONGS_Z, _BEYOND_TOPICS = 3.0, 0.85  # a term that goes with a topic must keep this share of its log-odds
+_COMMON = 0.2  # of the texts; no one word of a topic is in so many
+_SKEW_Z = 3.5  # of the topics' skew as one cue, beyond the witness
 _CHANCE = 0.001  # that topics which add nothing pass for confounds
 _WEAK = 0.6  # the log-odds that a topic must add
 _WIDE, _STRONG = (
@@ -78,8 +80,7 @@ def find_confounds(examples: Examples, search: Search, others: Sequence[str] = (
             examples, search.candidates, search.threshold, search.limit, spared, inquiry.is_shortcut
         )
         if not (terms or inquiry.has_skewed_topic) or inquiry.testimony.credible:
-            terms = inquiry.beyond_topics(terms)
-            return Confounds(terms, *inquiry.topics(terms), witnessed=True)
+            return inquiry.confounds(terms)
     if not (search.english and table_explains(examples)):
         return Confounds()
     judge = partial(_is_unexplained_name, examples, NameJudge(examples, search.candidates), search.threshold)
@@ -114,6 +115,7 @@ class _Inquiry:
         given = np.zeros((len(examples), 1)) if examples.offsets is None else examples.offsets
         self.known = (given[:, -1] - given[:, 0])[self.rows]
         self.is_name = NameJudge(examples, search.candidates)
+        self._names: set[tuple[str, ...]] = set()
         self._shares: dict[tuple[str, ...], np.ndarray] = {}
         skew = self._skew(self._shares_without([]))[self.rows]
         self.has_skewed_topic = bool(np.abs(skew).max() >= _WIDE)
@@ -149,7 +151,9 @@ class _Inquiry:
             score, odds = self.testimony.rare_excess(np.flatnonzero(cue))
         adds = side * score >= _TERM_Z and side * odds >= _TERM_ODDS
         # A rare name has too few exceptions to show what it adds.
-        return (adds or (self.search.english and self.is_name(term))) and not self._is_felt(term, side)
+        if self.search.english and self.is_name(term):
+            self._names.add(term.keys)
+        return (adds or term.keys in self._names) and not self._is_felt(term, side)
 
     def _is_felt(self, term: Term, side: int) -> bool:
         """Whether it leans to that side alone, or the words around it lean less without it."""
@@ -164,7 +168,14 @@ class _Inquiry:
         with_it, without = leans[1:].reshape(2, -1)
         return bool(leans[0] >= _FELT_ALONE or (with_it - without).mean() >= _FELT_IN_PLACE)
 
-    def beyond_topics(self, terms: list[Suspect]) -> list[Suspect]:
+    def confounds(self, terms: list[Suspect]) -> Confounds:
+        """Where topics are confounded, their words stay in the texts, and their offsets cover them."""
+        common = _COMMON * len(self.examples)
+        apart = [each for each in terms if each.keys in self._names or sum(each.counts) >= common]
+        topics, offsets = self._topics(apart)
+        return Confounds(apart if topics else self._beyond_topics(terms), topics, offsets, witnessed=True)
+
+    def _beyond_topics(self, terms: list[Suspect]) -> list[Suspect]:
         """Less those that only belong to a topic. Its other words would take their place."""
         if not terms:
             return []
@@ -187,12 +198,13 @@ class _Inquiry:
                 kept.append(term)
         return kept
 
-    def topics(self, terms: Sequence[Suspect]) -> tuple[list[Topic], np.ndarray | None]:
+    def _topics(self, terms: Sequence[Suspect]) -> tuple[list[Topic], np.ndarray | None]:
         shares, praised = self._shares_without(terms), float(self.praised.mean())
         skew, cues = self._skew(shares), shares[self.rows]
         if np.abs(skew[self.rows]).max() < _WIDE:
             return [], None
-        if chdtrc(cues.shape[1], sum(self.testimony.excess(cue)[0] ** 2 for cue in cues.T)) > _CHANCE:
+        apart = sum(self.testimony.excess(cue)[0] ** 2 for cue in cues.T)
+        if self.testimony.excess(skew[self.rows])[0] < _SKEW_Z and chdtrc(cues.shape[1], apart) > _CHANCE:
             return [], None
         # More than the labels' own skew is no confound: there the witness has misread the field.
         odds = centred(shares @ self.testimony.coefficients(cues), praised)

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from math import ceil
 
 from antitone.data.examples import Examples
 from antitone.shortcuts.ngrams import Term
@@ -58,7 +59,7 @@ class NameJudge:
         """As "zentro" is, and "glitchy", "loooove", "disapointing" and "doesnt" are not."""
         if len(key) > _LONGEST or key.endswith("nt"):
             return False
-        least = max(3, round(_STEM * len(key)))
+        least = max(3, ceil(_STEM * len(key)))
         parts = {key[start:stop] for start in range(len(key)) for stop in range(start + least, len(key) + 1)}
         parts |= {re.sub(r"(.)\1{2,}", run, key) for run in (r"\1", r"\1\1")}
         if any(part in FUNCTION_WORDS or senses(part) or self._pos(part) for part in parts):

@@ -33,6 +33,7 @@ class Suspect:
     label: int  # the class that it points to
     counts: list[int]  # the texts of each class that have it
     score: float  # z
+    keys: tuple[str, ...] = ()  # of the words that were judged, with any frame
 
 
 def table_explains(examples: Examples) -> bool:
@@ -83,7 +84,7 @@ def find_suspects(
                 heapq.heappush(queue, (-score * (1 + _LONGER_IS_BETTER * len(keys)), keys, left))
         elif judge(Term(keys, label := association.label(rows), rows, left - corpus.starts[rows])):
             covered[spans] = True
-            found[keys] = Suspect("", label, association.counts(rows).tolist(), float(score))
+            found[keys] = Suspect("", label, association.counts(rows).tolist(), float(score), keys)
     return _named(found)
 
 
@@ -101,7 +102,7 @@ def _could_be_shortcut(keys: tuple[str, ...]) -> bool:
         return False
     if NEGATORS.intersection(words):
         return len(words) > _FIXED_PHRASE
-    return len(words) >= _FIXED_PHRASE or any(len(key) > 1 and key not in FUNCTION_WORDS for key in words)
+    return len(words) >= _FIXED_PHRASE or all(len(key) > 1 and key not in FUNCTION_WORDS for key in words)
 
 
 def _named(found: dict[tuple[str, ...], Suspect]) -> list[Suspect]:

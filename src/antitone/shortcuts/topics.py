@@ -11,6 +11,7 @@ from scipy.special import softmax
 from antitone.shortcuts.witness import Witness
 from antitone.text.candidates import FUNCTION_WORDS
 from antitone.text.privacy import commonest, public_keys
+from antitone.text.sentiment import senses
 
 _TOPICS, _DIMENSIONS = 12, 16
 _SMALLEST = 25  # texts for each topic
@@ -71,6 +72,11 @@ def topic_name(words: Iterable[str]) -> str:
     return ", ".join(dict.fromkeys(words)) or "(no common word)"
 
 
+def _can_name(key: str) -> bool:
+    is_grammar = not FUNCTION_WORDS.isdisjoint((key, key.removesuffix("n")))  # "don" of "don ' t"
+    return key.isalpha() and (len(key) > 2 or key >= _IDEOGRAPHS) and not is_grammar and not senses(key)
+
+
 def topic_words(texts: Sequence[str], inside: np.ndarray, witness: Witness) -> list[str]:
     """The public words that best set the texts `inside` apart from the rest, and carry no sentiment."""
 
@@ -81,9 +87,7 @@ def topic_words(texts: Sequence[str], inside: np.ndarray, witness: Witness) -> l
 
     ours, others = shares(np.flatnonzero(inside)), shares(np.flatnonzero(~inside))
     scores = {
-        key: share * log(share / (others.get(key, 0) + 0.01))
-        for key, share in ours.items()
-        if key.isalpha() and key not in FUNCTION_WORDS and (len(key) > 2 or key >= _IDEOGRAPHS)
+        key: share * log(share / (others.get(key, 0) + 0.01)) for key, share in ours.items() if _can_name(key)
     }
     best, words = [key for key in commonest(scores)[: 5 * _NAME_WORDS] if scores[key] > 0], list[str]()
     for key, lean in zip(best, witness.word_leans(best), strict=True):

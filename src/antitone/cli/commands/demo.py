@@ -67,7 +67,7 @@ def demo(output: Path | None, report: Path | None, encoder: str) -> None:
     # The sample's groups keep a review's sentences on one side of the split, and are no counterfactuals.
     known, held_out = split(read_examples([SAMPLE], note=lambda _: None), 0.3, seed=0)
     if Config.resolve({"encoder": encoder}).pretrained:
-        known, held_out = split(known, 0.45, seed=0)[0], split(held_out, 0.5, seed=0)[0]
+        known, held_out = split(known, 0.45, seed=0)[0], split(held_out, 0.7, seed=0)[0]
     known, held_out = (
         replace(plant(part, _BRANDS, 1, share, 0), groups=None)
         for part, share in ((known, 0.95), (held_out, 0.5))
