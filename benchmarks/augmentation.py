@@ -54,7 +54,7 @@ for name, examples in sets.items():
     accuracies = []
     for seed in range(3):
         classifier = SentimentClassifier(
-            method="plain", encoder=given.encoder, epochs=given.epochs, seed=seed
+            method="plain", encoder=given.encoder, epochs=given.epochs, seed=seed, verbose=False
         )
         classifier.fit(*map(list, zip(*examples, strict=True)))
         accuracies.append(round(100 * classifier.score(*map(list, zip(*test, strict=True))), 1))
