@@ -14,6 +14,7 @@ _WORD = regex.compile(r"(?:https?://|[@#])\S*|([\p{L}\p{M}]{2,}|\p{Lo})")  # lin
 _OPENING = 400  # characters, which are enough to tell by
 _FAMILIAR = 2 / 3  # of its words: with more, a text is English
 _SURE = 11.5  # log-odds against English: terse English is often a little likelier in some other language
+_GRAMMAR = 0.3  # of all words: with more of English's words of grammar, most of the texts are English
 _SAMPLE = 100  # texts
 _SAME_SCRIPT = dict.fromkeys(("HIRAGANA", "KATAKANA", "KATAKANA-HIRAGANA", "IDEOGRAPHIC"), "CJK")
 _LETTERS_WORTH = {"CJK": 4, "HANGUL": 3}  # a character of these says as much as several letters
@@ -31,6 +32,9 @@ def is_foreign(text: str, english_words: Container[str] = ()) -> bool:
 
 def mostly_english(texts: Sequence[str]) -> bool:
     sample = texts[:: 1 + len(texts) // _SAMPLE]
+    words = [word for text in sample for word in _WORD.findall(text[:_OPENING].lower())]
+    if sum(map(FUNCTION_WORDS.__contains__, words)) > _GRAMMAR * len(words):
+        return True  # the detector takes a second to load
     return 2 * sum(map(is_foreign, sample)) <= len(sample)
 
 
