@@ -18,7 +18,8 @@ from antitone.text.passages import Passages
 _LONGEST_CLAUSE = 16
 _CLAUSE_SHARE = 0.05  # of a clause's polarity, which each of its words gets
 _QUIET = 0.5  # added to the size of that polarity, so that no clause is silenced
-_CONTRAST = 1.5  # the power of a clause's loudness, by which its words are weighed
+# The power of a clause's loudness, by which its words are weighed; and the power where only some were tested.
+_CONTRAST, _LONG_CONTRAST = 2, 1.5
 _TESTED, _TESTED_SHARE = 32, 0.12  # so many words, and this share more, are left out of their clauses in turn
 _ANY_WORD = 0.3  # added to what a word says by itself, since a plain one can still turn its clause
 _AGAINST = 0.2
@@ -60,7 +61,8 @@ def attribute(
     for row, (forms, places) in enumerate(zip(passages.words, kept, strict=True)):
         scores = by_itself[forms] / 2
         scores[places[tested[row]]] += (with_it[row][tested[row]] - without_it[row]) / 2
-        scores[places] = (scores[places] + _CLAUSE_SHARE * with_it[row]) * loudness[row] ** _CONTRAST
+        contrast = _CONTRAST if len(tested[row]) == len(places) else _LONG_CONTRAST
+        scores[places] = (scores[places] + _CLAUSE_SHARE * with_it[row]) * loudness[row] ** contrast
         all_scores.append(scores)
     return all_scores
 
