@@ -102,9 +102,9 @@ def test_a_merged_adapter_gives_what_it_gave_in_training():
     assert torch.allclose(adapted(inputs), merged(inputs), atol=0.02)
 
 
-@pytest.mark.parametrize("command", ["predict", "explain", "flip"])
+@pytest.mark.parametrize("command", ["predict", "explain", "flip --infill=none"])
 def test_with_no_model_named_the_first_argument_is_the_data(stand_ins, tmp_path, command):
-    result = run(command, write(tmp_path / "reviews.csv", ["The meal is awful"]), "--json")
+    result = run(*command.split(), write(tmp_path / "reviews.csv", ["The meal is awful"]), "--json")
     assert json.loads(result.stdout)["label"] == "negative"
     assert stand_ins == ["base"]
 
