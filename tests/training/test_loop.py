@@ -58,7 +58,7 @@ def test_an_epoch_meets_each_text_equally_often():
     ],
 )
 def test_a_resumed_run_reaches_the_model_of_an_unbroken_one(method, stop_after, tmp_path, monkeypatch):
-    examples = as_examples(*reviews(120))
+    examples = as_examples(*reviews(300 if method == "robust" else 120))  # its pairs need a sure classifier
     settings = SMALL | {"method": method, "encoder": "lstm", "epochs": 3, "min_batches": 6}
     settings |= {"policy_embeddings": EMBEDDINGS[0], "policy_warmup_epochs": 2, "pair_epochs": 3}
     unbroken, write, written = fit_model(examples, None, Config.resolve(settings)), Checkpoints.write, []
