@@ -23,7 +23,6 @@ from antitone.methods import plain
 from antitone.methods.fitting import fit_model
 from antitone.methods.robust.setting_aside import witness_of
 from antitone.model.model import Model
-from antitone.model.structure import networks
 from antitone.networks.classifier import Classifier, SinglePredictor
 from antitone.networks.modules.classifier import ClassifierModule
 from antitone.networks.modules.transformer import TransformerEncoder
@@ -115,8 +114,7 @@ def transfer_texts(train: Examples, run: Run, random: np.random.Generator) -> li
 
 
 def _classifier(teacher: Model) -> Classifier | None:
-    found = (each for _, each in networks(teacher.predictor) if isinstance(each, Classifier))
-    return next(found) if teacher.engine == "torch" else None
+    return teacher.classifier if teacher.engine == "torch" else None
 
 
 def _student(teacher: Model, train: Examples, run: Run) -> Classifier:
